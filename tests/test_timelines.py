@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hemicycle.labelling import Turns, bridge
-from hemicycle.rows import Features, Rows, touches
+from hemicycle.rows import Features, Rows, coinciding, touches
 
 
 def turns(*rows):
@@ -41,10 +41,11 @@ def test_bridging_loses_no_speech_and_leaves_no_speaker_overlapping_itself(seed)
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_touches_agrees_with_comparing_every_pair(seed):
+def test_the_searches_for_overlap_agree_with_comparing_every_pair(seed):
     rows, spans = random_turns(seed), random_turns(seed + 100, count=seed)
-    expected = ((rows.start[:, None] < spans.end) & (rows.end[:, None] > spans.start)).any(1)
-    assert (touches(rows, spans) == expected).all()
+    expected = (rows.start[:, None] < spans.end) & (rows.end[:, None] > spans.start)
+    assert (touches(rows, spans) == expected.any(1)).all()
+    assert sorted(np.transpose(coinciding(rows, spans)[:2]).tolist()) == np.argwhere(expected).tolist()
 
 
 def test_features_survive_storage_joining_and_erasure():

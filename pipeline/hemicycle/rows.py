@@ -36,6 +36,10 @@ class Rows:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
+    def of(cls, rows: Sequence[tuple]) -> Self:
+        return cls(*(np.array([row[column] for row in rows]) for column in range(len(fields(cls)))))
+
+    @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(**_join_columns([part.columns() for part in parts]))
 
@@ -101,6 +105,17 @@ def touches(rows: Rows, spans: Rows) -> Array:
     order = np.argsort(spans.start)
     furthest_end = np.r_[-np.inf, np.maximum.accumulate(spans.end[order])]
     return furthest_end[np.searchsorted(spans.start[order], rows.end)] > rows.start
+
+
+def coinciding(rows: Rows, others: Rows) -> tuple[Array, Array, Array]:
+    """Each row and each of the others that share time: their positions, and the seconds shared; in the rows' order."""
+    order = np.argsort(others.start, kind="stable")
+    first = np.searchsorted(np.maximum.accumulate(others.end[order]), rows.start, "right")
+    counts = (np.searchsorted(others.start[order], rows.end) - first).clip(0)
+    row = np.repeat(np.arange(len(rows)), counts)
+    other = order[np.arange(len(row)) + np.repeat(first - np.cumsum(counts) + counts, counts)]
+    seconds = np.minimum(rows.end[row], others.end[other]) - np.maximum(rows.start[row], others.start[other])
+    return row[seconds > 0], other[seconds > 0], seconds[seconds > 0]
 
 
 def pack(arrays: Columns) -> bytes:

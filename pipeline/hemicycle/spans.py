@@ -1,10 +1,11 @@
 """Sets of times, each held as sorted (start, end) pairs that do not touch."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
-from hemicycle.rows import Array
+from hemicycle.rows import Array, Rows, coinciding
 
 Spans = list[tuple[float, float]]
 
@@ -45,21 +46,14 @@ def seconds(spans: Spans) -> float:
     return sum(end - start for start, end in spans)
 
 
+def as_rows(spans: Iterable[tuple[float, float]]) -> Rows:
+    return Rows(*np.array(list(spans), float).reshape(-1, 2).T)
+
+
 def shared_seconds(first: Sequence[Spans], second: Sequence[Spans]) -> Array:
-    """(first, second): the time that each two sets have in common. Only spans that are near each other are compared."""
-    (start, end, row), (other_start, other_end, column) = _by_start(first), _by_start(second)
-    lowest = np.searchsorted(np.maximum.accumulate(other_end), start, "right")
-    counts = (np.searchsorted(other_start, end) - lowest).clip(0)
-    own = np.repeat(np.arange(len(start)), counts)
-    other = np.arange(len(own)) + np.repeat(lowest - (np.cumsum(counts) - counts), counts)
-    overlap = np.minimum(end[own], other_end[other]) - np.maximum(start[own], other_start[other])
+    """(first, second): the time that each two sets have in common."""
+    row, column = (np.repeat(np.arange(len(sets)), list(map(len, sets))) for sets in (first, second))
+    own, other, overlap = coinciding(as_rows(chain(*first)), as_rows(chain(*second)))
     shared = np.zeros((len(first), len(second)))
-    np.add.at(shared, (row[own], column[other]), overlap.clip(0))
+    np.add.at(shared, (row[own], column[other]), overlap)
     return shared
-
-
-def _by_start(sets: Sequence[Spans]) -> tuple[Array, Array, Array]:
-    start, end = np.array([span for spans in sets for span in spans], float).reshape(-1, 2).T
-    owner = np.repeat(np.arange(len(sets)), [len(spans) for spans in sets])
-    order = np.argsort(start)
-    return start[order], end[order], owner[order]

@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 from hemicycle.labelling import BRIDGE_SECONDS, NOBODY, Turns, bridge
-from hemicycle.rows import Array, Rows, touches
+from hemicycle.rows import Array, Rows, coinciding, touches
 from hemicycle.scoring.tally import Tally
 
 COLLAR_SECONDS = 0.25
@@ -39,8 +39,8 @@ def compare(
     slices = Rows(edges[:-1], edges[1:])
     labelled = slices.seconds * touches(slices, regions)
     scored = labelled * ~touches(slices, collars)
-    speakers, clusters = _activity(truth, truth.speaker, edges), _activity(guess, guess.speaker, edges)
-    turn_overlaps = _activity(truth, np.arange(len(truth)), edges).multiply(labelled) @ clusters.T
+    speakers, clusters = _activity(truth, truth.speaker, slices), _activity(guess, guess.speaker, slices)
+    turn_overlaps = _activity(truth, np.arange(len(truth)), slices).multiply(labelled) @ clusters.T
     counted = touches(truth, regions)
     return (
         _time_tally(speakers, clusters, scored)
@@ -63,13 +63,10 @@ def _prepared(turns: Turns, bridge_seconds: float) -> Turns:
     return replace(joined, speaker=np.unique(joined.speaker, return_inverse=True)[1])
 
 
-def _activity(turns: Rows, owners: Array, edges: Array) -> csr_array:
+def _activity(turns: Rows, owners: Array, slices: Rows) -> csr_array:
     """(owners, slices): 1 where one of the owner's turns covers the slice."""
-    first = np.searchsorted(edges, turns.start)
-    lengths = np.searchsorted(edges, turns.end) - first
-    covered = np.arange(lengths.sum()) + np.repeat(first - (np.cumsum(lengths) - lengths), lengths)
-    shape = (owners.max(initial=-1) + 1, max(len(edges) - 1, 0))
-    return csr_array((np.ones(len(covered)), (np.repeat(owners, lengths), covered)), shape)
+    turn, covered, _ = coinciding(turns, slices)
+    return csr_array((np.ones(len(turn)), (owners[turn], covered)), (owners.max(initial=-1) + 1, len(slices)))
 
 
 def _time_tally(speakers: csr_array, clusters: csr_array, ticks: Array) -> Tally:

@@ -8,8 +8,7 @@ import numpy as np
 from hemicycle.face.tables import Portraits
 from hemicycle.face.tracks import Film
 from hemicycle.labelling import NOBODY, Labelling, Tracks, Turns
-from hemicycle.methods.fused.showings import coinciding
-from hemicycle.rows import Array, R
+from hemicycle.rows import Array, R, coinciding
 
 _SILENT_SECONDS = 3.0  # a face that stops speaking for less is not divided
 _SURE = 2.0  # log odds that a face is the one speaking

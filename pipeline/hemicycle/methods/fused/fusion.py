@@ -3,14 +3,14 @@
 import numpy as np
 
 from hemicycle.face.looks import distances
+from hemicycle.grouping import paired, renumbered
 from hemicycle.labelling import BRIDGE_SECONDS, NOBODY
 from hemicycle.methods.fused.credits import Casting
 from hemicycle.methods.fused.gallery import Gallery
-from hemicycle.methods.fused.showings import Meetings, Screen, Showings, coinciding
+from hemicycle.methods.fused.showings import Meetings, Screen, Showings
 from hemicycle.methods.fused.voices import Voices
-from hemicycle.rows import Array
+from hemicycle.rows import Array, coinciding
 from hemicycle.voice.descriptors import is_cepstral
-from hemicycle.voice.likeness import renumbered
 from hemicycle.voice.pieces import Pieces
 
 _ROUNDS = 2
@@ -132,11 +132,10 @@ def _merged(voices: Voices, screen: Screen, labels: Array) -> Array:
         by_face = np.minimum(by_face, by_face.T)
         odds = np.where(by_face > _TELLING, by_face + voices.evidence(labels), 0)
         np.fill_diagonal(odds, 0)
-        own, match = np.arange(len(odds)), odds.argmax(1)
-        joining = (match[match] == own) & (match < own) & (odds[own, match] > 0)
-        if not joining.any():
+        merger = paired(odds, 0)
+        if merger.max() == labels.max():
             return labels
-        labels = renumbered(np.where(joining, match, own)[labels])
+        labels = merger[labels]
 
 
 def _smoothed(voices: Voices, screen: Screen, labels: Array) -> Array:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hemicycle.face import speaking
+from hemicycle.face.tables import LAGS
 from hemicycle.face.tracks import Film
-from hemicycle.rows import Array, Rows
-from hemicycle.voice.likeness import sums
+from hemicycle.grouping import means
+from hemicycle.rows import Array, Rows, coinciding
 from hemicycle.voice.pieces import Pieces
 
 _UNWATCHED = -2.0  # the log odds lost by a face whose lips were not seen during that speech
@@ -41,10 +42,14 @@ class Screen:
 
     def __init__(self, film: Film, pieces: Pieces, looks: Array) -> None:
         """`looks` places each sighting in the space where faces are compared."""
-        self.film, self.pieces, self._looks = film, pieces, looks
+        self.film, self.pieces = film, pieces
         self.lag = speaking.session_lag(film.lips)
         self._prior = speaking.prior(film)
-        self._track_looks = sums(film.sighting_track, looks) / np.bincount(film.sighting_track)[:, None]
+        self._track_looks = means(film.sighting_track, looks)
+        self._counted_looks = np.c_[np.ones(len(looks)), looks]
+        lips, rate = film.lips, (film.lips.steps / film.lips.seconds)[:, None]
+        timing = rate * lips.sync.reshape(-1, len(LAGS))
+        self._lip_measures = np.c_[np.ones(len(lips)), lips.motion, lips.stir, rate, timing]
         self._with_tracks = self._clear_speech(film.tracks)
         self._with_lips = self._clear_speech(film.lips)
         self._with_sightings = self._clear_speech(Rows(film.sightings.start - 0.5, film.sightings.end + 0.5))
@@ -63,12 +68,7 @@ class Screen:
             np.add.at(total, np.searchsorted(keys, wanted[known]), values[row[known]] * seconds[known, None])
             return total
 
-        lips = self.film.lips
-        rate = (lips.steps / lips.seconds)[:, None]
-        measures = np.c_[
-            np.ones(len(lips)), lips.motion, lips.stir, rate, rate * lips.sync.reshape(-1, len(speaking.LAGS))
-        ]
-        totals = pooled(self.film.lips_track, self._with_lips, measures) + 1e-6
+        totals = pooled(self.film.lips_track, self._with_lips, self._lip_measures) + 1e-6
         watched, motion, stir, steps = totals[:, :4].T
         trust = np.minimum(watched / _WATCHED_SECONDS, 1)
         odds = (
@@ -77,7 +77,7 @@ class Screen:
             + (1 - trust) * _UNWATCHED
             + speaking.from_timing(totals[:, 4:] / steps[:, None], steps, self.lag)
         )
-        seen = pooled(self.film.sighting_track, self._with_sightings, np.c_[np.ones(len(self._looks)), self._looks])
+        seen = pooled(self.film.sighting_track, self._with_sightings, self._counted_looks)
         look = (seen[:, 1:] + _TRACK_PULL * self._track_looks[keys // width]) / (seen[:, :1] + _TRACK_PULL)
         tracks = self.film.tracks[keys // width]
         odds = _one_at_a_time(odds, tracks, keys % width)
@@ -88,17 +88,6 @@ class Screen:
     def _clear_speech(self, rows: Rows) -> tuple[Array, Array, Array]:
         row, piece, seconds = coinciding(rows, self.pieces)
         return row, piece, seconds * (self.pieces.heard / self.pieces.seconds).clip(_CROSSTALK, 1)[piece]
-
-
-def coinciding(rows: Rows, others: Rows) -> tuple[Array, Array, Array]:
-    """Each row and each of the others that share time: their positions, and the seconds shared; in the rows' order."""
-    order = np.argsort(others.start, kind="stable")
-    first = np.searchsorted(np.maximum.accumulate(others.end[order]), rows.start, "right")
-    counts = (np.searchsorted(others.start[order], rows.end) - first).clip(0)
-    row = np.repeat(np.arange(len(rows)), counts)
-    other = order[np.arange(len(row)) + np.repeat(first - np.cumsum(counts) + counts, counts)]
-    seconds = np.minimum(rows.end[row], others.end[other]) - np.maximum(rows.start[row], others.start[other])
-    return row[seconds > 0], other[seconds > 0], seconds[seconds > 0]
 
 
 def _one_at_a_time(odds: Array, tracks: Rows, speaker: Array) -> Array:

@@ -5,11 +5,10 @@ import numpy as np
 from hemicycle.face import speaking
 from hemicycle.face.looks import USUAL_DISTANCE
 from hemicycle.face.tracks import Film
+from hemicycle.grouping import means
 from hemicycle.labelling import NOBODY, Turns, bridge
 from hemicycle.methods.fused.credits import Casting
-from hemicycle.methods.fused.showings import coinciding
-from hemicycle.rows import Array, Rows
-from hemicycle.voice.likeness import sums
+from hemicycle.rows import Array, Rows, coinciding
 
 _SAME_PERSON = 0.55 * USUAL_DISTANCE
 _SAME_VIEW = 0.1 * USUAL_DISTANCE  # looks this close are pooled first, which keeps a long session's clustering small
@@ -26,8 +25,7 @@ def label(film: Film, looks: Array, count: int | None) -> tuple[Turns, Casting]:
     if not len(chosen):
         return Turns.empty(), Casting(owner, {})
     talkers = np.unique(track[chosen])
-    means = sums(film.sighting_track, looks) / np.bincount(film.sighting_track)[:, None]
-    owner[talkers] = _people(means[talkers], count)
+    owner[talkers] = _people(means(film.sighting_track, looks)[talkers], count)
     speaker, start, end = owner[track[chosen]], spans.start[chosen], spans.end[chosen]
     resumed = np.r_[np.diff(speaker) == 0, False] & (np.r_[start[1:], np.inf] - end < _CUTAWAY_SECONDS)
     end = np.where(resumed, np.r_[start[1:], 0], np.minimum(end, np.r_[start[1:], np.inf]))
