@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
 
+from hemicycle.archive.part import Part
 from hemicycle.archive.records import Page, Records, claims_on
-from hemicycle.archive.timelines import Part
 from hemicycle.archive.writer import Writer
 from hemicycle.errors import UsageError
 from hemicycle.people.claims import Claim, Timeline

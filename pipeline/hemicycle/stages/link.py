@@ -9,8 +9,9 @@ from functools import cached_property
 import msgspec
 
 from hemicycle.archive.catalog import digest
+from hemicycle.archive.corrections import corrected
+from hemicycle.archive.part import Part
 from hemicycle.archive.records import Ledger, Page, Records, claims_on
-from hemicycle.archive.timelines import Part
 from hemicycle.archive.writer import FIRST_PART, Writer, table_of
 from hemicycle.people import linking
 from hemicycle.people.claims import Basis, Claim
@@ -73,7 +74,7 @@ class _Linker:
             unlike = self._voices.unlike_in(part, session)
             settled = settle(part.timeline(session), decided, inherited, united(entry.erased), unlike)
             forgotten = [speaker for speaker, (_, basis) in settled.known.items() if basis == "forgotten"]
-            if (decided or entry.erased) and (rows := part.corrected(session, settled.timeline, forgotten)):
+            if (decided or entry.erased) and (rows := corrected(part, session, settled.timeline, forgotten)):
                 corrections[session] = rows
             if inherited and earlier[session].voice_model != records.voice_model:
                 self.by_old_model.add(session)

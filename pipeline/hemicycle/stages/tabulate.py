@@ -8,6 +8,7 @@ import pyarrow as pa
 from hemicycle.archive.catalog import Entry
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.schemas import SCHEMAS
+from hemicycle.archive.timelines import speakers_table, timeline_of, totals
 from hemicycle.archive.writer import SessionRows, table_of
 from hemicycle.labelling import NOBODY, Labelling, Tracks, Turns
 from hemicycle.rows import Array, Rows
@@ -18,14 +19,9 @@ _ON_SCREEN_SHARE = 0.25  # of a turn during which its speaker's face is seen
 
 def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: Mapping[str, float]) -> SessionRows:
     session, turns, recording = job.entry.session, found.turns, job.recording
-    speakers, spoken_by, turn_counts = np.unique(turns.speaker, return_inverse=True, return_counts=True)
+    speakers = np.unique(turns.speaker)
     columns: dict[str, Mapping[str, object]] = {
         "turns": turns.columns() | ({"on_screen": _on_screen(turns, found.tracks)} if recording.picture else {}),
-        "speakers": {
-            "speaker": speakers,
-            "seconds": np.bincount(spoken_by, turns.seconds).round(3),
-            "turns": turn_counts,
-        },
         "metrics": {"metric": [*found.metrics, *metrics], "value": [*found.metrics.values(), *metrics.values()]},
         "private/prints": {
             "speaker": speakers,
@@ -42,8 +38,6 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
         x, y = points.position.T
         columns["private/points"] = points.columns() | {"speaker": _known(points.speaker), "x": x, "y": y}
     summary = {
-        "speech_seconds": round(float(_covered(turns, np.array([np.inf]))[0]), 3),
-        "speakers": len(speakers),
         "method": recipe.method,
         "modality": "video" if not recording.sound else "audio" if not recording.picture else "both",
         "voice_model": recipe.voice_model,
@@ -53,7 +47,9 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
         "key": job.entry.labels_key,
     }
     tables = {name: _table(name, session, values) for name, values in columns.items()}
-    return tables | {"sessions": table_of("sessions", [described(job.entry) | summary])}
+    timeline = timeline_of(tables["turns"])
+    facts = described(job.entry) | summary | totals(timeline)
+    return tables | {"speakers": speakers_table(session, timeline), "sessions": table_of("sessions", [facts])}
 
 
 def described(entry: Entry) -> dict[str, object]:

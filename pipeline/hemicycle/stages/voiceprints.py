@@ -6,8 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
+from hemicycle.archive.part import Part
 from hemicycle.archive.records import Records
-from hemicycle.archive.timelines import Part
 from hemicycle.archive.work import Work
 from hemicycle.archive.writer import Writer
 from hemicycle.people.linking import Group, Speaker

@@ -1,0 +1,47 @@
+"""One part of an archive's tables, as people/ takes it."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.timelines import timeline_of
+from hemicycle.people.claims import Timeline
+from hemicycle.rows import Array
+
+
+class Part:
+    """Each file is read when it is first needed, and once."""
+
+    def __init__(self, archive: Archive, name: str) -> None:
+        self._archive, self._name = archive, name
+        self._tables: dict[str, pa.Table] = {}
+
+    def table(self, name: str) -> pa.Table:
+        if name not in self._tables:
+            self._tables[name] = self._archive.read_part(name, self._name)
+        return self._tables[name]
+
+    def rows(self, name: str, session: str) -> pa.Table:
+        return self.table(name).filter(in_sessions(self.table(name), [session]))
+
+    def timeline(self, session: str) -> Timeline:
+        return timeline_of(self.rows("turns", session))
+
+    @cached_property
+    def voiceprints(self) -> dict[str, tuple[list[int], Array]]:
+        """By session, the speakers that have one and their (n, d) voiceprints."""
+        rows = self.table("private/prints")
+        rows = rows.filter(pc.is_valid(rows["voiceprint"])).combine_chunks()
+        found, first = {}, 0
+        for session, count in (counted.values() for counted in pc.value_counts(rows["session"]).to_pylist()):
+            own = rows.slice(first, count)  # a part is sorted by session
+            found[session] = own["speaker"].to_pylist(), _matrix(own["voiceprint"])
+            first += count
+        return found
+
+
+def _matrix(vectors: pa.ChunkedArray) -> Array:
+    return np.from_dlpack(vectors.chunk(0).flatten()).reshape(len(vectors), -1)  # `to_numpy` would import pandas
