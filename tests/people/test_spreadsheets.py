@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from hemicycle.errors import UsageError
-from hemicycle.spreadsheet import read_moments, read_rows
+from hemicycle.spreadsheet.dates import read_moments
+from hemicycle.spreadsheet.tables import read_rows
 
 
 @pytest.fixture

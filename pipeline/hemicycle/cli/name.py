@@ -26,7 +26,7 @@ _NAMES_SHOWN = 5
 def _time(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    from hemicycle.spreadsheet import Row
+    from hemicycle.spreadsheet.tables import Row
 
     return Row(option.opts[0], {"the time": text}, {}).seconds("the time")
 

@@ -10,7 +10,7 @@ from hemicycle.people.editing import Editor, Forgotten
 from hemicycle.people.linking import Speaker
 from hemicycle.people.roster import ALWAYS, Identity
 from hemicycle.progress import clock, log
-from hemicycle.spreadsheet import Row, read_rows
+from hemicycle.spreadsheet.tables import Row, read_rows
 
 _HEADINGS = {
     **HEADINGS,

@@ -8,7 +8,8 @@ from datetime import date
 from pathlib import PurePath
 
 from hemicycle.people.roster import Identity, Source, tidy_name
-from hemicycle.spreadsheet import Row, read_moments
+from hemicycle.spreadsheet.dates import read_moments
+from hemicycle.spreadsheet.tables import Row
 
 HEADINGS = {
     "session": ["session_id", "sitting", "recording", "file", "date"],

@@ -16,7 +16,8 @@ from hemicycle.people.lists.listing import Listing
 from hemicycle.people.roster import Identity, name_key
 from hemicycle.progress import counted, log
 from hemicycle.rows import Array
-from hemicycle.spreadsheet import Row, read_moments, read_rows
+from hemicycle.spreadsheet.dates import read_moments
+from hemicycle.spreadsheet.tables import Row, read_rows
 
 _HEADINGS = {
     **HEADINGS,

@@ -5,8 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-# A spreadsheet takes these for formulas. Apostrophes in front count too, so that removing one restores any text.
-_FORMULA = r"('*[=+\-@\t\r])"
+from hemicycle.spreadsheet.formulas import GUARD, UNGUARD
 
 _JSON = msgspec.json.Encoder(decimal_format="number")
 
@@ -14,7 +13,7 @@ _JSON = msgspec.json.Encoder(decimal_format="number")
 def csv_bytes(rows: pa.Table, header: bool = True) -> bytes:
     """UTF-8, with an apostrophe before any text that looks like a formula."""
     buffer = pa.BufferOutputStream()
-    csv.write_csv(_replace(rows, f"^{_FORMULA}", r"'\1"), buffer, csv.WriteOptions(include_header=header))
+    csv.write_csv(_replace(rows, *GUARD), buffer, csv.WriteOptions(include_header=header))
     return bytes(buffer.getvalue())
 
 
@@ -22,7 +21,7 @@ def from_csv_bytes(data: bytes, schema: pa.Schema) -> pa.Table:
     """The inverse of `csv_bytes`."""
     types = csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True)
     rows = csv.read_csv(pa.BufferReader(data), None, csv.ParseOptions(newlines_in_values=True), types)
-    return _replace(rows, f"^'{_FORMULA}", r"\1")
+    return _replace(rows, *UNGUARD)
 
 
 def json_rows(rows: pa.Table | pa.RecordBatch) -> list[bytes]:

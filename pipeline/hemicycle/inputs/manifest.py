@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 
 from hemicycle.addresses import is_web, redact
 from hemicycle.errors import UsageError
-from hemicycle.spreadsheet import Row, read_moments, read_rows, rows_below
+from hemicycle.spreadsheet.dates import read_moments
+from hemicycle.spreadsheet.tables import Row, read_rows, rows_below
 from hemicycle.storage import Location
 
 MANIFEST_SUFFIXES = (".csv", ".tsv", ".parquet")

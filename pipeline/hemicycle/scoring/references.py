@@ -13,7 +13,7 @@ from hemicycle.errors import UsageError
 from hemicycle.labelling import Turns
 from hemicycle.rows import Rows
 from hemicycle.scoring.compare import Reference
-from hemicycle.spreadsheet import Row, read_rows
+from hemicycle.spreadsheet.tables import Row, read_rows
 
 _HEADINGS = {
     "session": ("recording", "file", "uri"),
