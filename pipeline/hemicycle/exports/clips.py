@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from hemicycle.archive.by_session import StoredSession
 from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.sound import cut, encoded, entry_of, is_erased
 from hemicycle.errors import BadInput, PassingFault, StorageFault, UsageError
 from hemicycle.exports.labels import TURN_COLUMNS
-from hemicycle.exports.sound import cut, encoded, entry_of, is_erased
 from hemicycle.exports.tabular import csv_bytes, from_csv_bytes
 from hemicycle.rows import Array, Rows
 from hemicycle.storage import Location

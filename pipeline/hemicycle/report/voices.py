@@ -8,8 +8,8 @@ import numpy as np
 from hemicycle.archive.by_session import Row, StoredSession
 from hemicycle.archive.catalog import Entry, digest
 from hemicycle.archive.reader import Archive
+from hemicycle.archive.sound import cut, encoded, entry_of, is_erased
 from hemicycle.errors import BadInput, PassingFault
-from hemicycle.exports.sound import cut, encoded, entry_of, is_erased
 from hemicycle.media.audio import SAMPLE_RATE
 from hemicycle.progress import log
 from hemicycle.rows import Array, Rows

@@ -12,6 +12,7 @@ from hemicycle.errors import BadInput
 from hemicycle.media.audio import SAMPLE_RATE, read_stretches
 from hemicycle.media.source import fingerprint
 from hemicycle.rows import Array, Rows, touches
+from hemicycle.spans import as_rows
 
 
 def entry_of(archive: Archive, session: str) -> Entry:
@@ -22,7 +23,7 @@ def entry_of(archive: Archive, session: str) -> Entry:
 
 def is_erased(entry: Entry, spans: Rows) -> Array:
     """Whether each span holds the voice of someone who was forgotten."""
-    return touches(spans, Rows(*np.reshape(entry.erased, (-1, 2)).T))
+    return touches(spans, as_rows(entry.erased))
 
 
 def cut(entry: Entry, spans: Iterable[tuple[float, float]]) -> Iterator[Array]:
