@@ -6,10 +6,8 @@ import numpy as np
 import onnx
 import pytest
 import soundfile
-from click.testing import CliRunner
 from onnx import TensorProto, helper
 
-from hemicycle.cli import main
 from hemicycle.media.audio import SAMPLE_RATE, read_sound
 from hemicycle.media.probe import probe
 
@@ -25,11 +23,6 @@ def excerpt(sample):
         return path
 
     return write
-
-
-@pytest.fixture
-def cli():
-    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture

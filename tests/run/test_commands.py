@@ -5,27 +5,27 @@ import pytest
 
 import hemicycle
 from hemicycle.errors import BadInput, UsageError
+from tests.made_up import command
 
 MFCC = ("--voice-model", "mfcc", "--workers", 1)
 
 
-def test_run_then_status(cli, excerpt, tmp_path):
+def test_run_then_status(excerpt, tmp_path):
     excerpt(tmp_path / "in/sitting.wav")
     (tmp_path / "in/notes.mp4").write_text("These are notes, not a film.\n" * 50)
-    result = cli("run", tmp_path / "in", "--out", tmp_path / "archive", *MFCC)
-    assert result.exit_code == 1
+    result = command("run", tmp_path / "in", "--out", tmp_path / "archive", *MFCC, status=1)
     for expected in ("sitting  0:00:12", "speaker 1", "1 input failed", "notes.mp4", str(tmp_path / "archive")):
         assert expected in result.stdout
     assert "Extracting 0:00:12" in result.stderr
     assert "\x1b" not in result.output
 
-    status = cli("status", tmp_path / "archive").stdout
+    status = command("status", tmp_path / "archive").stdout
     for expected in ("Finished: 1 session, 0:00:12", "voice model mfcc", "notes.mp4"):
         assert expected in status
 
 
-def test_a_dry_run_writes_nothing(cli, sample, tmp_path):
-    result = cli("run", sample, "--out", tmp_path / "archive", "--dry-run")
+def test_a_dry_run_writes_nothing(sample, tmp_path):
+    result = command("run", sample, "--out", tmp_path / "archive", "--dry-run")
     assert "1 session, 0.02 hours" in result.stdout
     assert not (tmp_path / "archive").exists()
 
@@ -51,15 +51,14 @@ def test_a_dry_run_writes_nothing(cli, sample, tmp_path):
         ({}, ["a.wav", "--session", "a"], "--relabel"),
     ],
 )
-def test_a_mistake_gets_one_message_and_changes_nothing(cli, excerpt, tmp_path, monkeypatch, files, arguments, message):
+def test_a_mistake_gets_one_message_and_changes_nothing(excerpt, tmp_path, monkeypatch, files, arguments, message):
     monkeypatch.chdir(tmp_path)
     excerpt(tmp_path / "a.wav", seconds=1)
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
-    result = cli("run", *arguments, "--out", "out")
-    assert result.exit_code == 2
+    result = command("run", *arguments, "--out", "out", status=2)
     assert message in result.stderr
     assert len(result.stderr.splitlines()) == 1
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before

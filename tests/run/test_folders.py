@@ -16,6 +16,7 @@ from hemicycle.inputs.session_ids import new_session_ids
 from hemicycle.media.recording import Recording
 from hemicycle.progress import Progress
 from hemicycle.storage import Location
+from tests.made_up import command
 
 
 def sessions(folder):
@@ -99,7 +100,7 @@ def test_labels_do_not_outlive_their_recording_and_resuming_never_reads_another_
     assert run(tmp_path / "sitting.wav").done == ["sitting"]
 
 
-def test_a_retagged_file_does_not_bring_back_a_forgotten_person_or_session(run, cli, excerpt, tmp_path):
+def test_a_retagged_file_does_not_bring_back_a_forgotten_person_or_session(run, excerpt, tmp_path):
     def retag(path):
         with soundfile.SoundFile(path, "r+") as file:
             file.title = "Plenary"
@@ -107,8 +108,8 @@ def test_a_retagged_file_does_not_bring_back_a_forgotten_person_or_session(run, 
     kept, dropped = excerpt(tmp_path / "in/a.wav", 10, 15), excerpt(tmp_path / "in/b.wav", 35, 12)
     run(tmp_path / "in")
     person = open_archive(tmp_path / "archive").table("speakers", "a")["person"][0]
-    assert cli("forget", tmp_path / "archive", "--session", "b").exit_code == 0
-    assert cli("forget", tmp_path / "archive", "--person", person).exit_code == 0
+    command("forget", tmp_path / "archive", "--session", "b")
+    command("forget", tmp_path / "archive", "--person", person)
     retag(kept), retag(dropped)
     assert run(tmp_path / "in").done == ["a"]
     assert not open_archive(tmp_path / "archive").table("private/prints")
