@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-from hemicycle.archive.catalog import Catalog
-from hemicycle.archive.failures import Failure
+from hemicycle.archive.failures import Failure, read_failures
 from hemicycle.archive.header import read_header
 from hemicycle.archive.reader import Archive
+from hemicycle.driver.recipe import Wish, choose_recipe
 from hemicycle.driver.request import Request
-from hemicycle.driver.schedule import to_relabel
-from hemicycle.driver.visibility import require_on_driver, required_on_workers
+from hemicycle.driver.schedule import find_inputs, plan_run, schedule, to_retry
+from hemicycle.driver.visibility import required_on_workers
 from hemicycle.engines.base import Engine
-from hemicycle.inputs.discover import discover
 from hemicycle.progress import Progress
-from hemicycle.stages.job import streams_used
-from hemicycle.stages.plan import plan
+from hemicycle.storage import Location
 
 # Per second of media, on the machine of docs/benchmarks.md.
 _SOUND_CORE_SECONDS = 1 / 240
@@ -28,32 +26,37 @@ class Estimate:
     finished: int
     duplicates: int
     failures: list[Failure]
-    media_seconds: float
+    media_seconds: float  # still to decode
     core_seconds: float
     storage_bytes: float
 
 
+class _NewArchive(Archive):
+    """The empty one that a run would create."""
+
+    def __init__(self, root: Location) -> None:
+        self.root, self.recipe = root, None
+
+
 def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
-    exists = read_header(request.out) is not None
-    catalog = Catalog(request.out)
-    require_on_driver(engine, request.inputs)
-    inputs = discover(request.inputs)
+    inputs = find_inputs(request, engine)
+    archive = Archive(request.out.uri) if read_header(request.out) else _NewArchive(request.out)
+    recipe = choose_recipe(Wish.of(request, bool(engine.address), dry_run=True), archive.recipe, request.out)
     with required_on_workers(engine, [item.source for item in inputs]):
-        planned = plan(inputs, catalog, request.session_choices, {}, engine, progress)
-    finished = Archive(request.out.uri).finished_keys() if exists and not request.reextract else {}
-    entries = [catalog[session] for session in planned.sources] if request.inputs else catalog.kept()
-    waiting = [streams_used(entry.recording, request.settings) for entry in entries if not entry.is_finished(finished)]
-    relabelled = to_relabel(request, planned, Archive(request.out.uri)) if finished else ()
-    again = [entry for entry in entries if entry.is_finished(finished) and entry.session in relabelled]
-    heard = sum(recording.duration for recording in waiting if recording.sound)
-    seen = [(recording.duration, recording.picture) for recording in waiting if recording.picture]
+        planned = plan_run(request, inputs or to_retry(request, read_failures(archive)), archive, engine, progress)
+    jobs = schedule(request, planned, archive, recipe)
+    keys = archive.finished_keys()
+    entries = [archive.catalog[session] for session in planned.sources] if inputs else archive.catalog.kept()
+    chunks = [(end - start, job.recording) for job in jobs for start, end in job.work.missing_spans(job.entry)]
+    heard = sum(seconds for seconds, recording in chunks if recording.sound)
+    seen = [(seconds, recording.picture) for seconds, recording in chunks if recording.picture]
     pixels = sum(seconds * picture.width * picture.height * picture.frame_rate for seconds, picture in seen)
     return Estimate(
-        sessions=len(waiting) + len(again),
-        finished=len(entries) - len(waiting) - len(again),
+        sessions=len(jobs),
+        finished=sum(entry.is_finished(keys) for entry in entries),
         duplicates=len(planned.duplicates),
         failures=list(planned.failures.values()),
-        media_seconds=sum(recording.duration for recording in waiting),
+        media_seconds=sum(seconds for seconds, _ in chunks),
         core_seconds=heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL,
         storage_bytes=heard * _SOUND_BYTES + sum(seconds for seconds, _ in seen) * _PICTURE_BYTES,
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hemicycle import hub
 from hemicycle.archive.header import MFCC, Recipe
+from hemicycle.driver.request import Request
 from hemicycle.errors import UsageError
 from hemicycle.models import Model, Models
 from hemicycle.progress import log
@@ -23,6 +24,12 @@ class Wish:
     models_folder: Path | None
     reextract: bool
     on_cluster: bool
+    dry_run: bool = False  # nothing may be downloaded
+
+    @staticmethod
+    def of(request: Request, on_cluster: bool, dry_run: bool = False) -> "Wish":
+        method, voice_model = request.choices.get("method"), request.choices.get("voice_model")
+        return Wish(method, voice_model, request.models_folder, request.reextract, on_cluster, dry_run)
 
 
 def choose_recipe(wish: Wish, stored: Recipe | None, archive: Location) -> Recipe:
@@ -48,6 +55,8 @@ def _wished(wish: Wish, stored: Recipe | None, archive: Location) -> Recipe:
         return Recipe(method, model.name, model.sha256, model.location.uri)
     if stored and stored.method == method and not (wish.reextract and wish.voice_model):
         return stored
+    if wish.dry_run:
+        return Recipe(method, hub.VOICE.name, hub.VOICE.sha256)
     try:
         model = hub.fetch(hub.VOICE, wish.models_folder)
     except hub.Refused as refusal:

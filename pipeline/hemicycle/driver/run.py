@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from hemicycle.addresses import redact
-from hemicycle.archive.catalog import digest
 from hemicycle.archive.failures import Failures, read_failures, write_failures
 from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.work import Work
@@ -16,11 +15,10 @@ from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
 from hemicycle.driver.batch import Batch, batches
 from hemicycle.driver.recipe import Wish, check_models, choose_recipe, models_for, shared_through
 from hemicycle.driver.request import Request, Summary
-from hemicycle.driver.schedule import schedule
-from hemicycle.driver.visibility import require_on_driver, required_on_workers
+from hemicycle.driver.schedule import find_inputs, plan_run, schedule, to_retry
+from hemicycle.driver.visibility import required_on_workers
 from hemicycle.engines.base import Engine
 from hemicycle.errors import UsageError
-from hemicycle.inputs.discover import discover
 from hemicycle.inputs.manifest import Input
 from hemicycle.inputs.stamps import out_of_reach
 from hemicycle.models import Models
@@ -28,7 +26,7 @@ from hemicycle.progress import Progress, counted
 from hemicycle.settings import settings_from
 from hemicycle.stages.job import Job, settings_of
 from hemicycle.stages.link import link
-from hemicycle.stages.plan import Plan, plan
+from hemicycle.stages.plan import Plan
 from hemicycle.stages.tabulate import described
 
 _LINKING_SHARE = 0.1  # linking reads the whole archive, so within a run it waits for it to grow by this much
@@ -36,13 +34,8 @@ _LINKING_SHARE = 0.1  # linking reads the whole archive, so within a run it wait
 
 def run(request: Request, engine: Engine, progress: Progress) -> Summary:
     began = time.perf_counter()
-    require_on_driver(engine, request.inputs)
-    inputs = discover(request.inputs)
-    header = read_header(request.out)
-    if not (inputs or header):
-        raise UsageError("Name the recordings to process: files, folders, URLs, s3:// prefixes or a manifest")
-    method, voice_model = request.choices.get("method"), request.choices.get("voice_model")
-    wish = Wish(method, voice_model, request.models_folder, request.reextract, on_cluster=bool(engine.address))
+    inputs = find_inputs(request, engine)
+    header, wish = read_header(request.out), Wish.of(request, on_cluster=bool(engine.address))
     stored = header.recipe if header else None
     recipe = choose_recipe(wish, stored, request.out)
     with writing(request.out.uri, create=True) as archive:
@@ -70,10 +63,8 @@ class _Run:
         request, archive, work = self.request, self.archive, Work(self.archive.root)
         link(archive)  # what a killed run or `name` left undone, before any labels are replaced
         earlier = read_failures(archive)
-        if request.retry_failed and not inputs:
-            inputs = [Input(fault.source) for fault in earlier.values() if digest(fault.source) == fault.address]
-        known_bad = {} if request.retry_failed or request.reextract else earlier
-        planned = plan(inputs, archive.catalog, request.session_choices, known_bad, self.engine, self.progress)
+        inputs = inputs or to_retry(request, earlier)
+        planned = plan_run(request, inputs, archive, self.engine, self.progress)
         self._adopt_recipe(planned)
         jobs = schedule(request, planned, archive, self.recipe)
         archive.save_catalog()

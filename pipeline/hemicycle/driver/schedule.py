@@ -1,23 +1,48 @@
-"""Which sessions a run must work on."""
+"""Which sessions a run must work on. Nothing here writes, so a dry run takes the same steps."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
-from hemicycle.archive.failures import read_failures
-from hemicycle.archive.header import Recipe
+from hemicycle.archive.catalog import digest
+from hemicycle.archive.failures import Failures, read_failures
+from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.work import Work
 from hemicycle.driver.request import Request
-from hemicycle.errors import PassingFault
+from hemicycle.driver.visibility import require_on_driver
+from hemicycle.engines.base import Engine
+from hemicycle.errors import PassingFault, UsageError
+from hemicycle.inputs.discover import discover
+from hemicycle.inputs.manifest import Input
 from hemicycle.inputs.stamps import out_of_reach
+from hemicycle.progress import Progress
 from hemicycle.stages.job import Job, keyed, settings_of
-from hemicycle.stages.plan import Plan
+from hemicycle.stages.plan import Plan, plan
+
+
+def find_inputs(request: Request, engine: Engine) -> Sequence[Input]:
+    require_on_driver(engine, request.inputs)
+    inputs = discover(request.inputs)
+    if not (inputs or read_header(request.out)):
+        raise UsageError("Name the recordings to process: files, folders, URLs, s3:// prefixes or a manifest")
+    return inputs
+
+
+def to_retry(request: Request, failures: Failures) -> list[Input]:
+    """The failed inputs whose whole address is stored."""
+    faults = failures.values() if request.retry_failed else ()
+    return [Input(fault.source) for fault in faults if digest(fault.source) == fault.address]
+
+
+def plan_run(request: Request, inputs: Sequence[Input], archive: Archive, engine: Engine, progress: Progress) -> Plan:
+    known_bad = {} if request.retry_failed or request.reextract else read_failures(archive)
+    return plan(inputs, archive.catalog, request.session_choices, known_bad, engine, progress)
 
 
 def schedule(request: Request, planned: Plan, archive: Archive, recipe: Recipe) -> list[Job]:
     """Key the sessions in the run's scope, and return those whose labels are missing or out of date."""
-    finished, relabelled = archive.finished_keys(), to_relabel(request, planned, archive)
+    finished, relabelled = archive.finished_keys(), _to_relabel(request, planned, archive)
     chunk_seconds = request.settings.chunk_seconds
     # A relabelling that was interrupted goes on, and does not start again.
     failed = read_failures(archive)
@@ -43,7 +68,7 @@ def schedule(request: Request, planned: Plan, archive: Archive, recipe: Recipe) 
     return _readable(jobs, planned)
 
 
-def to_relabel(request: Request, planned: Plan, archive: Archive) -> Collection[str]:
+def _to_relabel(request: Request, planned: Plan, archive: Archive) -> Collection[str]:
     chosen = set(archive.select(request.sessions, request.since, request.until) if request.relabel else ())
     return chosen & planned.sources.keys() if request.inputs and not request.reextract else chosen
 
