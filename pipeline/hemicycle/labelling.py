@@ -44,7 +44,6 @@ class Labelling:
     tracks: Tracks | None = None
     points: Points | None = None
     voiceprints: dict[int, Array] = field(default_factory=dict)  # unprojected, so comparable across versions
-    faceprints: dict[int, Array] = field(default_factory=dict)  # likewise
     thumbnails: dict[int, bytes] = field(default_factory=dict)  # JPEG
     metrics: dict[str, float] = field(default_factory=dict)
 

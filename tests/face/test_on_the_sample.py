@@ -42,6 +42,6 @@ def test_shots_and_who_speaks_in_them(case, sample):
 
 def test_each_speaker_has_a_thumbnail_with_a_face_in_it(case):
     found = case[0]
-    assert set(found.thumbnails) == set(found.faceprints) == set(found.turns.speaker)
+    assert set(found.thumbnails) == set(found.turns.speaker)
     for jpeg in found.thumbnails.values():
         assert search(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE), (FACING,))

@@ -58,7 +58,7 @@ _COLUMNS = {
         ("address", _TEXT),
         ("stamp", _TEXT),
     ],
-    "private/prints": [*_SPEAKER, ("voiceprint", _VECTOR), ("faceprint", _VECTOR)],
+    "private/prints": [*_SPEAKER, ("voiceprint", _VECTOR)],
     "private/thumbnails": [*_SPEAKER, ("jpeg", pa.binary())],
     "private/points": [*_SPAN, ("speaker", _COUNT), ("x", pa.float32()), ("y", pa.float32())],
 }

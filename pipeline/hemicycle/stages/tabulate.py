@@ -23,11 +23,7 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
     columns: dict[str, Mapping[str, object]] = {
         "turns": turns.columns() | ({"on_screen": _on_screen(turns, found.tracks)} if recording.picture else {}),
         "metrics": {"metric": [*found.metrics, *metrics], "value": [*found.metrics.values(), *metrics.values()]},
-        "private/prints": {
-            "speaker": speakers,
-            "voiceprint": [found.voiceprints.get(speaker) for speaker in speakers],
-            "faceprint": [found.faceprints.get(speaker) for speaker in speakers],
-        },
+        "private/prints": {"speaker": speakers, "voiceprint": [found.voiceprints.get(speaker) for speaker in speakers]},
         "private/thumbnails": {"speaker": list(found.thumbnails), "jpeg": list(found.thumbnails.values())},
     }
     if found.shots:

@@ -1,4 +1,4 @@
-"""The picture's part of the answer: shots, tracks with their speakers, thumbnails and faceprints."""
+"""The picture's part of the answer: shots, tracks with their speakers and thumbnails."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from hemicycle.face.tables import Portraits
 from hemicycle.face.tracks import Film
 from hemicycle.labelling import NOBODY, Labelling, Tracks, Turns
-from hemicycle.rows import Array, R, coinciding
+from hemicycle.rows import Array, coinciding
 
 _SILENT_SECONDS = 3.0  # a face that stops speaking for less is not divided
 _SURE = 2.0  # log odds that a face is the one speaking
@@ -24,13 +24,11 @@ def credit(found: Labelling, film: Film, casting: Casting) -> Labelling:
     pairs = zip(source.tolist(), tracks.speaker.tolist(), strict=True)
     sure = np.array([casting.speaks.get(pair, 0.0) for pair in pairs]) * tracks.speaking
     portraits, portrait_row = _placed(film.portraits, film.portrait_track, tracks, source)
-    sightings, sighting_row = _placed(film.sightings, film.sighting_track, tracks, source)
     return replace(
         found,
         shots=film.shots,
         tracks=tracks[np.argsort(tracks.start, kind="stable")],
         thumbnails=_thumbnails(portraits, tracks.speaker[portrait_row], sure[portrait_row]),
-        faceprints=_faceprints(sightings.look, np.where(tracks.speaking, tracks.speaker, NOBODY)[sighting_row]),
     )
 
 
@@ -61,7 +59,7 @@ def _tracks(film: Film, turns: Turns, casting: Casting) -> tuple[Tracks, Array]:
     return Tracks(begins, ends, boxes, speaking > 0, speakers.astype(int)), tracks.astype(int)
 
 
-def _placed(instants: R, track: Array, rows: Tracks, source: Array) -> tuple[R, Array]:
+def _placed(instants: Portraits, track: Array, rows: Tracks, source: Array) -> tuple[Portraits, Array]:
     """The instants that fall in a row of their own track, and those rows."""
     apart = rows.end.max(initial=0) + 1  # gives each track a time line of its own
     row = np.searchsorted(rows.start + source * apart, instants.start + track * apart, "right") - 1
@@ -74,8 +72,3 @@ def _thumbnails(portraits: Portraits, speaker: Array, sure: Array) -> dict[int, 
     order = np.argsort(portraits.quality / (1 + np.exp(_SURE - sure)) ** 2, kind="stable")
     best = dict(zip(speaker[order].tolist(), order, strict=True))
     return {number: bytes(portraits.jpeg[row]) for number, row in best.items() if number != NOBODY}
-
-
-def _faceprints(looks: Array, speaker: Array) -> dict[int, Array]:
-    numbers = np.unique(speaker[speaker != NOBODY]).tolist()
-    return {number: looks[speaker == number].mean(0, dtype=np.float32) for number in numbers}
