@@ -5,8 +5,13 @@ import pytest
 
 from hemicycle import open_archive
 from hemicycle.archive.schemas import PUBLIC_TABLES, SCHEMAS
+from hemicycle.archive.work import Work
 from hemicycle.archive.writer import Writer
+from hemicycle.driver.estimate import estimate
+from hemicycle.driver.request import Request
 from hemicycle.progress import Progress
+from hemicycle.storage import Location
+from tests.made_up import command
 
 MFCC = {"voice_model": "mfcc"}
 
@@ -63,6 +68,31 @@ def test_an_interrupted_extraction_keeps_its_chunks(run, recordings, tmp_path):
     assert begun.items() < files(tmp_path / "archive/private/features").items()
     run(recordings, out=tmp_path / "whole", settings=MFCC | {"chunk_seconds": 10})
     assert results(tmp_path / "archive") == results(tmp_path / "whole")
+
+
+def test_the_projection_follows_the_sessions_that_use_it_whatever_the_command(run, recordings, excerpt, tmp_path):
+    class Impatient(Progress):
+        def advance(self, amount=1):
+            if amount >= 20:  # seconds extracted
+                raise KeyboardInterrupt
+
+    def wanting(dimensions):
+        return {"method": "flsd", "flsd": {"scope": "archive", "voice_dimensions": dimensions}}
+
+    def fitted():
+        work = Work(Location.of(tmp_path / "archive"))
+        return work.read_projections(work.latest_fit().version)["voice"].axes.shape[1]
+
+    with pytest.raises(KeyboardInterrupt):
+        run(recordings, settings=wanting(20), progress=Impatient())
+    run(settings={})
+    assert fitted() == 20
+    run(excerpt(tmp_path / "on its own.wav", 70), settings={})
+    assert fitted() == 20
+    command("forget", tmp_path / "archive", "--session", "morning")
+    assert fitted() == 20
+    run(recordings / "evening.wav", settings=wanting(5))
+    assert fitted() == 5
 
 
 def test_a_run_cut_off_at_any_write_resumes_to_the_same_tables(run, recordings, tmp_path, monkeypatch):
@@ -138,9 +168,6 @@ def test_a_count_given_later_is_applied_and_remembered(run, recordings, tmp_path
 
 
 def test_more_sessions_than_one_task_adds_give_one_sum(run, excerpt, tmp_path):
-    from hemicycle.archive.work import Work
-    from hemicycle.storage import Location
-
     for start in range(20):
         excerpt(tmp_path / f"in/{start}.wav", 4 * start, 6)
     run(tmp_path / "in")
@@ -148,3 +175,26 @@ def test_more_sessions_than_one_task_adds_give_one_sum(run, excerpt, tmp_path):
     partials = [work.read_scatters(key)["voice"] for key in work.scatter_keys()]
     assert len(partials) == 20
     assert work.latest_fit().total["voice"].outer == pytest.approx(sum(partial.outer for partial in partials))
+
+
+def test_a_dry_run_foretells_the_run_and_writes_nothing(run, _workers, excerpt, toy_voice_model, tmp_path):
+    def foretold(*inputs, settings=None, **flags):
+        before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
+        settings = settings or {"voice_model": "mfcc"}
+        request = Request.of(inputs, tmp_path / "archive", settings, None, None, **flags)
+        expected = estimate(request, _workers, Progress())
+        assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
+        summary = run(*inputs, settings=settings, **flags)
+        assert (expected.sessions, expected.failures) == (len(summary.done), summary.failures)
+        return expected.sessions, expected.finished, expected.media_seconds
+
+    first, _ = excerpt(tmp_path / "in/a.wav", 0, 5), excerpt(tmp_path / "in/b.wav", 20, 4)
+    (tmp_path / "in/late.wav").touch()
+    assert foretold(first) == (1, 0, 5)
+    assert foretold(tmp_path / "in") == (1, 1, 4)
+    excerpt(tmp_path / "in/late.wav", 40, 3)
+    assert foretold(retry_failed=True) == (1, 2, 3)
+    assert foretold(relabel=True, sessions=("b",)) == (1, 2, 0)
+    assert foretold(first, settings={"speakers": 1}) == (1, 0, 0)
+    assert foretold(reextract=True) == (0, 3, 0)
+    assert foretold(first, settings={"voice_model": toy_voice_model}, reextract=True) == (3, 0, 12)

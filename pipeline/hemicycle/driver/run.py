@@ -23,7 +23,7 @@ from hemicycle.inputs.manifest import Input
 from hemicycle.inputs.stamps import out_of_reach
 from hemicycle.models import Models
 from hemicycle.progress import Progress, counted
-from hemicycle.settings import settings_from
+from hemicycle.stages.fit import fit_settings
 from hemicycle.stages.job import Job, settings_of
 from hemicycle.stages.link import link
 from hemicycle.stages.plan import Plan
@@ -96,7 +96,8 @@ class _Run:
         """Returns the jobs that did not fail."""
         batch = Batch(jobs, self.archive, self.engine, self.progress, planned)
         batch.extract(self._models)
-        version = batch.thread_and_fit(settings_from(self.request.choices | {"method": self.recipe.method}))
+        entries = [*self.archive.catalog.kept(), *(job.entry for job in batch.jobs)]
+        version = batch.thread_and_fit(fit_settings(entries, self.recipe))
         batch.label_and_publish(self.recipe, version)
         return batch.jobs
 

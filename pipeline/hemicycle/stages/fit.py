@@ -3,13 +3,27 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from hemicycle.archive.catalog import Entry
+from hemicycle.archive.header import Recipe
 from hemicycle.archive.work import Fit, Work
 from hemicycle.engines.base import Engine
 from hemicycle.flsd import Scatter
 from hemicycle.methods import method_for
-from hemicycle.settings import Settings
+from hemicycle.settings import Settings, settings_from
+from hemicycle.stages.job import settings_of
 
 _FAN_IN = 16
+
+
+def reads_fit(settings: Settings) -> bool:
+    """Whether labelling uses the projections that are fitted over all sessions."""
+    return settings.projection and (settings.method == "fused" or settings.flsd.scope == "archive")
+
+
+def fit_settings(entries: Sequence[Entry], recipe: Recipe) -> Settings:
+    """One fit serves all sessions, so it follows the last one that reads it."""
+    backward = (settings_of(entry, recipe) for entry in reversed(entries) if entry.features_key)
+    return next(filter(reads_fit, backward), settings_from({"method": recipe.method}))
 
 
 def fit(work: Work, members: frozenset[str], settings: Settings, engine: Engine) -> int:
@@ -28,14 +42,14 @@ def fit(work: Work, members: frozenset[str], settings: Settings, engine: Engine)
 
 
 def _add_group(work: Work, keys: Sequence[str]) -> None:
-    work.write_scatters(_sum_key(keys), _added(map(work.read_scatters, keys)))
+    work.write_scatters(_sum_key(keys), added(map(work.read_scatters, keys)))
 
 
 def _solve(work: Work, members: frozenset[str], growing: bool, settings: Settings, keys: Sequence[str]) -> int:
     latest = work.latest_fit()
     if latest.version and latest.members == members:  # a retry of a task that was lost after it had written
         return latest.version
-    total = _added([latest.total if growing else {}, *map(work.read_scatters, keys)])
+    total = added([latest.total if growing else {}, *map(work.read_scatters, keys)])
     work.write_fit(Fit(latest.version + 1, members, total), method_for(settings).fit(total, settings))
     return latest.version + 1
 
@@ -44,7 +58,7 @@ def _sum_key(keys: Sequence[str]) -> str:
     return f"sum-{keys[0]}"
 
 
-def _added(partials: Iterable[dict[str, Scatter]]) -> dict[str, Scatter]:
+def added(partials: Iterable[dict[str, Scatter]]) -> dict[str, Scatter]:
     total: dict[str, Scatter] = {}
     for scatters in partials:
         for name, scatter in scatters.items():
