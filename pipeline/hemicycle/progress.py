@@ -2,10 +2,12 @@
 
 import logging
 import time
+from collections.abc import Sequence
 
 log = logging.getLogger("hemicycle")
 
 _QUIET_SECONDS = 10
+_NAMES_SHOWN = 5
 
 
 class Progress:
@@ -32,3 +34,9 @@ def clock(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few, and a count of the rest. A name may hold a comma."""
+    rest = [f"and {len(names) - _NAMES_SHOWN:,} more"] if len(names) > _NAMES_SHOWN else []
+    return "; ".join([*names[:_NAMES_SHOWN], *rest])

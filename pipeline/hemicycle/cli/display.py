@@ -65,7 +65,7 @@ def show_summary(summary: "Summary") -> None:
         click.echo(f"Already finished: {counted(len(summary.unchanged), 'session')}.")
     for source, session in summary.duplicates.items():
         click.echo(f"Counted once: {source} is a copy of session {session}.")
-    show_failures(summary.failures)
+    show_failures(summary.failures, in_table=True)
     click.echo(f"The tables are in {summary.archive}")
     if sessions:
         click.echo(f"To see and hear them: hemicycle report {shlex.quote(summary.archive)}")
@@ -96,10 +96,12 @@ def show_estimate(estimate: "Estimate", cores: int) -> None:
     show_failures(estimate.failures)
 
 
-def show_failures(failures: Sequence[object]) -> None:
+def show_failures(failures: Sequence[object], in_table: bool = False) -> None:
+    """All of them, unless they can be looked up in the archive."""
+    shown = failures[:_FAILURES_SHOWN] if in_table else failures
     if failures:
         click.secho(f"{counted(len(failures), 'input')} failed:", fg="red")
-    for failure in failures[:_FAILURES_SHOWN]:
+    for failure in shown:
         click.echo(f"  {failure}")
-    if len(failures) > _FAILURES_SHOWN:
+    if len(failures) > len(shown):
         click.echo("  The rest are in the `failures` table.")

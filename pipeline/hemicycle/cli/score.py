@@ -7,8 +7,6 @@ import click
 
 from hemicycle.cli.options import scoring_options, session_filters
 
-_NAMES_SHOWN = 5
-
 
 @click.command()
 @click.argument("archive")
@@ -28,6 +26,7 @@ def score(
     Prints DER and its parts, JER, DAR, ACP, ASP, TRR, TDR and F_reid in per cent, and stores them in `metrics`.
     """
     from hemicycle.archive.writer import writing
+    from hemicycle.progress import some
     from hemicycle.scoring.table import figure, markdown_table
     from hemicycle.scoring.tally import HEADINGS
     from hemicycle.stages.score import score_archive
@@ -40,5 +39,4 @@ def score(
     click.echo(f"\nCollar {collar:g} s on each side of a boundary; silences under {bridge:g} s bridged.")
     for cause, names in ("no reference", scores.without_reference), ("not in the archive", scores.without_session):
         if names:
-            more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-            click.echo(f"Not scored, {cause}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+            click.echo(f"Not scored, {cause}: {some(names)}")

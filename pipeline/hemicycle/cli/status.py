@@ -30,4 +30,4 @@ def status(archive: str) -> None:
         click.echo(
             f"Waiting:  {counted(len(waiting), 'session')}; {extracted:,} of {counted(chunks, 'chunk')} extracted"
         )
-    show_failures(list(failures.values()))
+    show_failures(list(failures.values()), in_table=True)
