@@ -5,6 +5,7 @@ import pytest
 
 import hemicycle
 from hemicycle.errors import BadInput, UsageError
+from hemicycle.progress import some
 from tests.made_up import command
 
 MFCC = ("--voice-model", "mfcc", "--workers", 1)
@@ -28,6 +29,22 @@ def test_a_dry_run_writes_nothing(sample, tmp_path):
     result = command("run", sample, "--out", tmp_path / "archive", "--dry-run")
     assert "1 session, 0.02 hours" in result.stdout
     assert not (tmp_path / "archive").exists()
+
+
+def test_failures_are_left_unsaid_only_if_a_table_holds_them(tmp_path):
+    for number in range(21):
+        (tmp_path / f"{number}.mp4").touch()
+    archive = tmp_path / "archive"
+    job = ["run", *tmp_path.iterdir(), "--out", archive, *MFCC]
+    for arguments, status, listed in ([*job, "--dry-run"], 1, 21), (job, 1, 20), (["status", archive], 0, 20):
+        output = command(*arguments, status=status).stdout
+        assert sum(".mp4" in line for line in output.splitlines()) == listed
+        assert ("`failures` table" in output) == (listed < 21)
+
+
+def test_a_long_list_of_names_is_cut_short():
+    assert some("abcde") == "a; b; c; d; e"
+    assert some("abcdefg") == "a; b; c; d; e; and 2 more"
 
 
 @pytest.mark.parametrize(
@@ -87,3 +104,20 @@ def test_diarize_raises_what_a_run_would_list(tmp_path):
         hemicycle.diarize(tmp_path / "empty.mp4", voice_model="mfcc", workers=1)
     with pytest.raises(UsageError, match="speekers"):
         hemicycle.diarize(tmp_path / "empty.mp4", speekers=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--clear", "--clear needs --person"),
+        ("--detach", "--detach needs --session"),
+        ("--speaker 0 --csv names.csv", "--speaker does not go with --csv"),
+        ("A --models here", "--models does not go with an assignment"),
+        ("A --session monday --from 3", "--from and --to go together"),
+        ("A --session monday --at soon", "--at is 'soon'"),
+        ("A --session monday --at 0 --person 1", "not both"),
+        ("--person 1 --party Red --official-id 7", "needs the NAME too"),
+    ],
+)
+def test_naming_checks_its_options_before_it_opens_the_archive(tmp_path, arguments, message):
+    assert message in command("name", tmp_path / "no archive", *arguments.split(), status=2).stderr

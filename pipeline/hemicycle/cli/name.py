@@ -1,5 +1,7 @@
 """hemicycle name"""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,28 +9,27 @@ import click
 from hemicycle.cli.options import models_option
 
 if TYPE_CHECKING:
-    from hemicycle.archive.writer import Writer
+    from hemicycle.archive.reader import Archive
     from hemicycle.curation.assignments import Place
+    from hemicycle.people.editing import Editor
 
-_ONE_ASSIGNMENT = {"name", "person", "session", "speaker", "at", "start", "end", "party", "official_id"}
+_ASSIGNMENT = {"NAME", "--person", "--session", "--speaker", "--at", "--from", "--to", "--party", "--official-id"}
 _GOES_WITH = {
-    "csv": {"session"},
-    "list": {"session"},
-    "clips": {"models"},
-    "merge": set(),
-    "detach": {"session", "speaker", "at"},
-    "clear": {"person"},
+    "--csv": {"--session"},
+    "--list": {"--session"},
+    "--clips": {"--models"},
+    "--merge": set(),
+    "--detach": {"--session", "--speaker", "--at"},
+    "--clear": {"--person"},
 }
-_SPELT = {"name": "NAME", "start": "--from", "end": "--to", "official_id": "--official-id"}
-_NAMES_SHOWN = 5
 
 
 def _time(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    from hemicycle.spreadsheet.tables import Row
+    from hemicycle.spreadsheet.tables import seconds_in
 
-    return Row(option.opts[0], {"the time": text}, {}).seconds("the time")
+    return seconds_in(text, option.opts[0])
 
 
 _TIME: dict[str, Any] = {"metavar": "TIME", "callback": _time}
@@ -49,10 +50,28 @@ _TIME: dict[str, Any] = {"metavar": "TIME", "callback": _time}
 @click.option("--detach", is_flag=True, help="Make the speaker a person of their own.")
 @click.option("--clear", is_flag=True, help="Take a wrong name off the person.")
 @click.option("--csv", metavar="FILE", help="Assignments, such as those that the report downloads.")
-@click.option("--list", metavar="FILE", help="An official speaker list: session, name, rough start.")
+@click.option("--list", "speaker_list", metavar="FILE", help="An official speaker list: session, name, rough start.")
 @click.option("--clips", metavar="DIR", help="Reference recordings, one subfolder for each person.")
 @models_option
-def name(archive: str, **options: Any) -> None:
+def name(
+    archive: str,
+    name: str | None,
+    person: str | None,
+    session: str | None,
+    speaker: int | None,
+    at: float | None,
+    start: float | None,
+    end: float | None,
+    party: str | None,
+    official_id: str | None,
+    merge: tuple[str, str] | None,
+    detach: bool,
+    clear: bool,
+    csv: str | None,
+    speaker_list: str | None,
+    clips: str | None,
+    models: str | None,
+) -> None:
     """Put names to people, and correct who is who. With only ARCHIVE, list the people.
 
     \b
@@ -62,83 +81,112 @@ def name(archive: str, **options: Any) -> None:
 
     Decisions last through new sessions, --relabel and --reextract.
     """
-    given = {key for key, value in options.items() if value is not None and value is not False}
-    mode = next((key for key in _GOES_WITH if key in given), None)
-    if extra := sorted(given - {mode} - (_GOES_WITH[mode] if mode else _ONE_ASSIGNMENT)):
-        other = f"--{mode}" if mode else "an assignment"
-        raise click.UsageError(f"{_SPELT.get(extra[0], f'--{extra[0]}')} does not go with {other}")
-    if not given:
-        _show_people(archive)
-        return
-    from hemicycle.archive.writer import writing
-
-    with writing(archive) as opened:
-        if mode == "list":
-            _from_list(opened, options["list"], options["session"])
-        elif mode == "clips":
-            _from_clips(opened, options["clips"], options["models"])
-        else:
-            _by_hand(opened, mode, options)
-
-
-def _by_hand(archive: "Writer", mode: str | None, options: dict[str, Any]) -> None:
-    from hemicycle.curation.assignments import Assignment, apply_file
-    from hemicycle.curation.edit import editing
-    from hemicycle.people.roster import Identity, tidy_name
-    from hemicycle.progress import counted
-
-    durations = {session: archive.catalog[session].recording.duration for session in archive.finished_keys()}
-    place, text = None if mode == "csv" else _place(options), tidy_name(options["name"] or "")
-    if not (mode or text or options["party"] or (place and options["person"])):
-        raise click.UsageError("Give a NAME")
-    if options["official_id"] and not text:
-        raise click.UsageError("--official-id needs the NAME too")
-    if place and text and options["person"]:
-        raise click.UsageError("Say who it is by NAME or by --person, not both")
-    with editing(archive) as editor:
-        if mode == "csv":
-            applied = apply_file(options["csv"], options["session"], editor, durations, archive.days())
-        elif mode == "merge":
-            person = editor.merge(*map(editor.person, options["merge"]))
-        elif mode == "detach":
-            if not place:
-                raise click.UsageError("--detach needs --session, with --speaker or --at")
-            person = editor.detach(place.speaker(editor))
-        elif mode == "clear":
-            if not options["person"]:
-                raise click.UsageError("--clear needs --person")
-            editor.clear(person := editor.person(options["person"]))
-        else:
-            identity = Identity(text, "user", None, options["official_id"]) if text else None
-            person = Assignment(place, options["person"], identity, options["party"]).apply(editor, durations)
-    if mode == "csv":
-        click.echo(f"Applied {counted(applied, 'row')}. {_tally(archive)}")
+    given = _given(click.get_current_context())
+    mode = next((option for option in _GOES_WITH if option in given), None)
+    if extra := sorted(given - {mode} - (_GOES_WITH[mode] if mode else _ASSIGNMENT)):
+        raise click.UsageError(f"{extra[0]} does not go with {mode or 'an assignment'}")
+    if csv is not None:
+        _from_csv(archive, csv, session)
+    elif speaker_list is not None:
+        _from_list(archive, speaker_list, session)
+    elif clips is not None:
+        _from_clips(archive, clips, models)
+    elif merge:
+        _merge(archive, *merge)
+    elif detach:
+        _detach(archive, _place(session, speaker, at, start, end))
+    elif clear:
+        _clear(archive, person)
+    elif given:
+        _assign(archive, _place(session, speaker, at, start, end), person, name, official_id, party)
     else:
-        _show_people(archive.root.uri, person)
+        _show_people(archive)
 
 
-def _place(options: dict[str, Any]) -> "Place | None":
+def _given(context: click.Context) -> set[str]:
+    """What follows ARCHIVE on the command line, as the help spells it."""
+    return {
+        parameter.opts[0] if isinstance(parameter, click.Option) else parameter.human_readable_name
+        for parameter in context.command.params
+        if context.get_parameter_source(str(parameter.name)) == click.core.ParameterSource.COMMANDLINE
+    } - {"ARCHIVE"}
+
+
+def _place(
+    session: str | None, speaker: int | None, at: float | None, start: float | None, end: float | None
+) -> "Place | None":
     from hemicycle.curation.assignments import Place
 
-    if (options["start"] is None) != (options["end"] is None):
+    if (start is None) != (end is None):
         raise click.UsageError("--from and --to go together")
-    ways = [key for key in ("speaker", "at", "start") if options[key] is not None]
-    if len(ways) != bool(options["session"]):
+    if sum(way is not None for way in (speaker, at, start)) != bool(session):
         raise click.UsageError("Give --session with one of --speaker, --at, or --from and --to")
-    start = options["at"] if options["start"] is None else options["start"]
-    return Place(options["session"], options["speaker"], start, options["end"]) if ways else None
+    return Place(session, speaker, at if start is None else start, end) if session else None
 
 
-def _from_list(archive: "Writer", path: str, session: str | None) -> None:
+def _assign(
+    archive: str,
+    place: "Place | None",
+    person: str | None,
+    name: str | None,
+    official_id: str | None,
+    party: str | None,
+) -> None:
+    from hemicycle.curation.assignments import Assignment
+    from hemicycle.people.roster import Identity, tidy_name
+
+    name = tidy_name(name or "")
+    if not (name or party or (place and person)):
+        raise click.UsageError("Give a NAME")
+    if official_id and not name:
+        raise click.UsageError("--official-id needs the NAME too")
+    if place and name and person:
+        raise click.UsageError("Say who it is by NAME or by --person, not both")
+    assignment = Assignment(place, person, Identity(name, "user", None, official_id) if name else None, party)
+    with _editing(archive) as (opened, editor):
+        changed = assignment.apply(editor, _durations(opened))
+    _show_people(archive, changed)
+
+
+def _merge(archive: str, kept: str, other: str) -> None:
+    with _editing(archive) as (_, editor):
+        merged = editor.merge(editor.person(kept), editor.person(other))
+    _show_people(archive, merged)
+
+
+def _detach(archive: str, place: "Place | None") -> None:
+    if not place:
+        raise click.UsageError("--detach needs --session, with --speaker or --at")
+    with _editing(archive) as (_, editor):
+        detached = editor.detach(place.speaker(editor))
+    _show_people(archive, detached)
+
+
+def _clear(archive: str, person: str | None) -> None:
+    if not person:
+        raise click.UsageError("--clear needs --person")
+    with _editing(archive) as (_, editor):
+        editor.clear(cleared := editor.person(person))
+    _show_people(archive, cleared)
+
+
+def _from_csv(archive: str, path: str, session: str | None) -> None:
+    from hemicycle.curation.assignments import apply_file
+    from hemicycle.progress import counted
+
+    with _editing(archive) as (opened, editor):
+        applied = apply_file(path, session, editor, _durations(opened), opened.days())
+    click.echo(f"Applied {counted(applied, 'row')}. {_tally(opened)}")
+
+
+def _from_list(archive: str, path: str, session: str | None) -> None:
     from hemicycle.cli.display import progress
-    from hemicycle.curation.edit import editing
     from hemicycle.curation.list_files import read_list
     from hemicycle.curation.speaker_lists import apply_list
-    from hemicycle.progress import clock, counted
+    from hemicycle.progress import clock, counted, some
 
-    sittings = read_list(path, session, archive)
-    with editing(archive) as editor, progress() as shown:
-        outcomes = apply_list(sittings, editor, shown)
+    with _editing(archive) as (opened, editor), progress() as shown:
+        outcomes = apply_list(read_list(path, session, opened), editor, shown)
     for outcome in outcomes:
         if outcome.offset is None:
             click.echo(f"{outcome.session}: the list's times do not fit this recording, so nobody was named")
@@ -150,27 +198,42 @@ def _from_list(archive: "Writer", path: str, session: str | None) -> None:
         if outcome.overruled:
             click.echo(f"  Left as they were, by earlier decisions: {counted(outcome.overruled, 'speaker')}")
         if outcome.unmatched:
-            click.echo(f"  No sure match for: {_some(outcome.unmatched)}")
-    click.echo(_tally(archive))
+            click.echo(f"  No sure match for: {some(outcome.unmatched)}")
+    click.echo(_tally(opened))
     if any(outcome.offset is None for outcome in outcomes):
         raise SystemExit(1)
 
 
-def _from_clips(archive: "Writer", folder: str, models: str | None) -> None:
+def _from_clips(archive: str, folder: str, models: str | None) -> None:
+    from hemicycle.archive.writer import writing
     from hemicycle.cli.display import progress
     from hemicycle.curation.reference_clips import apply_clips
     from hemicycle.driver.request import models_folder
     from hemicycle.engines import open_engine
+    from hemicycle.progress import some
 
-    with open_engine() as engine, progress() as shown:
-        heard = apply_clips(archive, folder, models_folder(models), engine, shown)
+    with writing(archive) as opened, open_engine() as engine, progress() as shown:
+        heard = apply_clips(opened, folder, models_folder(models), engine, shown)
     for found, person in heard.found.items():
         click.echo(f"{found}: person {person}")
     if heard.absent:
-        click.echo(f"Not heard so far, and kept for later sessions: {_some(heard.absent)}")
-    click.echo(_tally(archive))
+        click.echo(f"Not heard so far, and kept for later sessions: {some(heard.absent)}")
+    click.echo(_tally(opened))
     if heard.failed:
         raise SystemExit(1)
+
+
+@contextmanager
+def _editing(archive: str) -> Iterator[tuple["Archive", "Editor"]]:
+    from hemicycle.archive.writer import writing
+    from hemicycle.curation.edit import editing
+
+    with writing(archive) as opened, editing(opened) as editor:
+        yield opened, editor
+
+
+def _durations(archive: "Archive") -> dict[str, float]:
+    return {session: archive.catalog[session].recording.duration for session in archive.finished_keys()}
 
 
 def _show_people(archive: str, only: int | None = None) -> None:
@@ -185,12 +248,8 @@ def _show_people(archive: str, only: int | None = None) -> None:
             click.echo(f"{row['person']:>6} {clock(row['seconds']):>10} {row['sessions']:>8}  {known_as}")
 
 
-def _tally(archive: "Writer") -> str:
+def _tally(archive: "Archive") -> str:
     people = archive.table("people").to_pylist()
     named = [row["seconds"] for row in people if row["name"]]
     share = sum(named) / (sum(row["seconds"] for row in people) or 1)
     return f"Named: {len(named):,} of {len(people):,} people, with {share:.0%} of the speaking time."
-
-
-def _some(names: list[str]) -> str:
-    return "; ".join(names[:_NAMES_SHOWN]) + f"; and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)

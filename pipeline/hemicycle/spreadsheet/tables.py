@@ -37,20 +37,7 @@ class Row:
         return UsageError(f"{self.place}: {cause}")
 
     def seconds(self, column: str) -> float:
-        """An offset such as 75.5, 75,5, 1:15.5, 0:01:15.5 or 1m15s."""
-        text = self.cells.get(column, "")
-        plain = "".join(unicodedata.normalize("NFKC", text).split())
-        if grouped := _GROUPED.fullmatch(plain):
-            mark = grouped[1]
-            if not _DECIMAL.fullmatch(plain) or self.decimal_mark not in (None, mark):
-                plain = plain.replace(mark, "")
-            elif mark == "," and not self.decimal_mark:
-                raise self.error(f"{column} is {text!r}; write {plain.replace(',', '')} or {plain.replace(',', '.')}")
-        plain = plain.replace(",", ".")
-        if not (match := _OFFSET.fullmatch(plain) or _IN_UNITS.fullmatch(plain)):
-            raise self.error(f"{column} is {repr(text) if text else 'empty'}; write seconds, or hours:minutes:seconds")
-        hours, minutes, seconds = map(float, match.groups("0"))
-        return 3600 * hours + 60 * minutes + seconds
+        return seconds_in(self.cells.get(column, ""), f"{self.place}: {column}", self.decimal_mark)
 
     def whole_number(self, column: str) -> int | None:
         """Such as 7, 7.0 or "Speaker 7" in the column `speaker`."""
@@ -59,6 +46,22 @@ class Row:
         if not (match := re.fullmatch(rf"(?:{column})?[ _]?(\d+)(?:[.,]0*)?", self.cells[column], re.IGNORECASE)):
             raise self.error(f"{column} is {self.cells[column]!r}; write its number")
         return int(match[1])
+
+
+def seconds_in(text: str, what: str, decimal_mark: str | None = None) -> float:
+    """An offset such as 75.5, 75,5, 1:15.5, 0:01:15.5 or 1m15s. `what` names it in messages."""
+    plain = "".join(unicodedata.normalize("NFKC", text).split())
+    if grouped := _GROUPED.fullmatch(plain):
+        mark = grouped[1]
+        if not _DECIMAL.fullmatch(plain) or decimal_mark not in (None, mark):
+            plain = plain.replace(mark, "")
+        elif mark == "," and not decimal_mark:
+            raise UsageError(f"{what} is {text!r}; write {plain.replace(',', '')} or {plain.replace(',', '.')}")
+    plain = plain.replace(",", ".")
+    if not (match := _OFFSET.fullmatch(plain) or _IN_UNITS.fullmatch(plain)):
+        raise UsageError(f"{what} is {repr(text) if text else 'empty'}; write seconds, or hours:minutes:seconds")
+    hours, minutes, seconds = map(float, match.groups("0"))
+    return 3600 * hours + 60 * minutes + seconds
 
 
 def read_rows(path: Place, headings: Headings, required: Sequence[str], may_be_empty: Sequence[str] = ()) -> list[Row]:
