@@ -9,7 +9,7 @@ import numpy as np
 from hemicycle.addresses import is_web
 from hemicycle.archive.by_session import Row, StoredSession
 from hemicycle.report.charts import Share, colour, leading, seating
-from hemicycle.report.voices import Voices, clearest_stretches
+from hemicycle.report.voices import VoiceClips, clearest_stretches
 
 TABLES_SHOWN = ("shots", "tracks", "metrics", "private/thumbnails", "private/points")
 
@@ -19,7 +19,7 @@ _CLOSE_FACE = 0.12  # of the picture's height; a shot with only smaller faces is
 _CARD_DATA = ("number", "label", "party", "colour", "anchor")  # what the scripts need
 
 
-def describe_session(session: StoredSession, voices: Voices) -> dict[str, object]:
+def describe_session(session: StoredSession, voices: VoiceClips) -> dict[str, object]:
     cards = _cards(session, voices)
     shares = leading([Share(card["label"], card["seconds"], card["colour"], speaker=card["number"]) for card in cards])
     source = session.facts["source"]
@@ -32,7 +32,7 @@ def describe_session(session: StoredSession, voices: Voices) -> dict[str, object
         "cards": {card["number"]: card for card in cards},
         "seating": seating(shares),
         "doubtful": sorted(session.turns, key=lambda turn: turn["confidence"])[:_DOUBTFUL_TURNS],
-        "scores": {row["metric"]: row["value"] for row in session.table("metrics").to_pylist()},
+        "scores": {row["metric"]: row["value"] for row in session.table("metrics").drop_null().to_pylist()},
         "data": {
             "id": session.id,
             "key": session.facts["key"],
@@ -51,7 +51,7 @@ def _playable_address(source: str) -> str | None:
     return Path(source).as_uri() if Path(source).is_absolute() else None
 
 
-def _cards(session: StoredSession, voices: Voices) -> list[Row]:
+def _cards(session: StoredSession, voices: VoiceClips) -> list[Row]:
     """The speakers, from the one who spoke longest."""
     anchors = clearest_stretches(session.turns)
     speakers = sorted((session.speakers[number] for number in anchors), key=lambda row: -row["seconds"])

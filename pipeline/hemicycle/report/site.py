@@ -1,10 +1,11 @@
 """The report's folder: index.html, a page for each session, and one for each person who returns."""
 
-import os
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
+
+from loky import cpu_count
 
 from hemicycle.archive.by_session import StoredSession, sessions_by_part
 from hemicycle.archive.reader import Archive
@@ -24,7 +25,7 @@ def write_report(archive: Archive, sessions: Collection[str], folder: Location, 
     _write_assets(folder)
     progress.begin("Writing pages", len(sessions))
     written: set[Location | None] = set()
-    with ThreadPoolExecutor(os.cpu_count()) as pool:  # cutting the voice clips takes nearly all the time
+    with ThreadPoolExecutor(cpu_count()) as pool:  # cutting the voice clips takes nearly all the time
         for part in sessions_by_part(archive, sessions, also=TABLES_SHOWN):
             for own in pool.map(partial(_write_session, archive, folder), part):
                 written.update(own)

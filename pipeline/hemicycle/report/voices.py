@@ -24,7 +24,7 @@ _MP3 = {"bitrate_mode": "CONSTANT", "compression_level": 0.84}  # 32 kb/s; only 
 
 
 @dataclass(frozen=True)
-class Voices:
+class VoiceClips:
     file: Location | None = None
     clips: dict[int, Span] = field(default_factory=dict)  # each speaker's place in the file
     problem: str | None = None
@@ -47,24 +47,24 @@ def clearest_stretches(turns: Sequence[Row]) -> dict[int, Span]:
     return {turn["speaker"]: (turn["start"], turn["end"]) for turn in by_length} | alone
 
 
-def write_voices(archive: Archive, session: StoredSession, folder: Location) -> Voices:
+def write_voices(archive: Archive, session: StoredSession, folder: Location) -> VoiceClips:
     try:
         entry = entry_of(archive, session.id)
         if not (spans := _chosen_spans(session, entry)):
-            return Voices()
+            return VoiceClips()
         # Named by its content, so that a second report decodes nothing.
         file = folder / f"{digest(entry.fingerprint, entry.recording.sound, list(spans.values()))}.mp3"
         new = None if file.exists() else encoded(_levelled(cut(entry, spans.values())), "MP3", **_MP3)
     except (BadInput, PassingFault) as error:
         log.warning("No voice clips from %s: %s", session.facts["source"], error)
-        return Voices(problem=str(error))
+        return VoiceClips(problem=str(error))
     if new:
         file.write(new)
     clips, reached = {}, 0.0
     for speaker, (start, end) in spans.items():
         clips[speaker] = round(reached, 3), round(reached + end - start, 3)
         reached += end - start + _GAP_SECONDS
-    return Voices(file, clips)
+    return VoiceClips(file, clips)
 
 
 def _chosen_spans(session: StoredSession, entry: Entry) -> dict[int, Span]:
