@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, made, row, scratch
 from hemicycle import open_archive
-from hemicycle.face.search import crop, widened
+from hemicycle.face.boxes import crop, widened
 from hemicycle.media.probe import probe
 from hemicycle.media.video import frames
 from hemicycle.scoring.compare import Reference, compare

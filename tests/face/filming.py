@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hemicycle.face.tables import LAGS, Bounds, Cuts, Lips, Portraits, Sightings, table
+from hemicycle.face.tables import LAGS, Bounds, Cuts, Lips, Portraits, Sightings
 from hemicycle.face.tracks import assemble
 from hemicycle.face.watch import watch
 from hemicycle.media.probe import probe
@@ -81,10 +81,10 @@ class Session:
     def features(self, cutting=True):
         end = 12.0 * self.turns - 1
         return Features(
-            table(Pieces, self._pieces),
-            table(Bounds, [(0.0, 0.0), (end, end)]),
-            table(Cuts, [(time, time) for time in np.arange(11.0, end, 12) if cutting]),
-            table(Sightings, self._sightings),
-            table(Lips, self._lips),
-            table(Portraits, self._portraits),
+            Pieces.of(self._pieces),
+            Bounds.of([(0.0, 0.0), (end, end)]),
+            Cuts.of([(time, time) for time in np.arange(11.0, end, 12) if cutting]),
+            Sightings.of(self._sightings),
+            Lips.of(self._lips),
+            Portraits.of(self._portraits),
         )

@@ -4,6 +4,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
+from benchmarks.refit import Trial, fit_lines
 from hemicycle.flsd import Scatter
 from hemicycle.labelling import NOBODY
 from hemicycle.methods.flsd import faces, voices, weight
@@ -11,7 +12,7 @@ from hemicycle.methods.flsd.clustering import gustafson_kessel, spread_ratio
 from hemicycle.methods.flsd.decisions import Decisions, agreement, fused, smoothed, voices_of_faces
 from hemicycle.rows import Rows
 from hemicycle.settings import FlsdSettings
-from hemicycle.voice.loudness import measure_levels, speech_fragments
+from hemicycle.voice.levels import measure_levels, speech_fragments
 from hemicycle.voice.spectrum import filterbank, mfcc
 
 
@@ -117,7 +118,7 @@ def test_the_pca_baseline_agrees_with_scikit_learn():
 
 def test_the_weight_has_a_line_for_each_count():
     ratios = np.linspace(0.1, 0.8, 8)
-    lines = weight.fit_lines([weight.Trial(count, ratio, 1 - ratio / count) for count in (2, 4) for ratio in ratios])
+    lines = fit_lines([Trial(count, ratio, 1 - ratio / count) for count in (2, 4) for ratio in ratios])
     assert (lines["2"], lines["3"], lines["4"]) == ([-0.5, 1], [-0.375, 1], [-0.25, 1])
     assert spread_ratio(np.array([[0.0], [1], [10], [11]]), np.array([0, 0, 1, 1])) == pytest.approx(0.1)
     assert all(0 <= weight.cluster_weight(count, ratio) <= 1 for count in (1, 4, 300) for ratio in (0, 5))

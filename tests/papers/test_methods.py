@@ -23,7 +23,7 @@ from hemicycle.rows import Features, Rows, touches
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from hemicycle.settings import FlsdSettings, ReidSettings, Settings, settings_from
-from hemicycle.voice.loudness import Levels
+from hemicycle.voice.levels import Levels
 
 TABLES = {"flsd": (Levels, Cepstra, Changes, DominantFaces), "reid": (Levels, Changes, Keyfaces)}
 

@@ -32,14 +32,6 @@ def detect(
     return boxes[order], votes[order]
 
 
-def overlap(boxes: Array, others: Array) -> Array:
-    """(n, m): the area that each pair of boxes shares, over the smaller one's."""
-    one, other = boxes[:, None], others[None]
-    near = np.maximum(one[..., :2], other[..., :2])
-    far = np.minimum(one[..., :2] + one[..., 2:], other[..., :2] + other[..., 2:])
-    return (far - near).clip(0).prod(-1) / np.minimum(one[..., 2:].prod(-1), other[..., 2:].prod(-1))
-
-
 @cache
 def _cascade(name: str) -> cv2.CascadeClassifier:
     return cv2.CascadeClassifier(str(Path(cv2.data.haarcascades) / f"haarcascade_{name}.xml"))  # type: ignore[attr-defined]

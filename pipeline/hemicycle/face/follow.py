@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from hemicycle.face import lips, looks
-from hemicycle.face.search import AWKWARD, FACING, Face, Pose, among, refind, search
-from hemicycle.face.tables import Lips, Portraits, Sightings, table
+from hemicycle.face.boxes import among, in_shares
+from hemicycle.face.search import AWKWARD, FACING, Face, Pose, refind, search
+from hemicycle.face.tables import Lips, Portraits, Sightings
 from hemicycle.media.frame import Frame
 from hemicycle.rows import Array
 
@@ -65,7 +66,7 @@ class Follower:
         return bool(self._faces)
 
     def lips_since(self, time: float) -> Lips:
-        return table(Lips, list(takewhile(lambda row: row[0] >= time, reversed(self._lips))))
+        return Lips.of(list(takewhile(lambda row: row[0] >= time, reversed(self._lips))))
 
     def begin_shot(self) -> None:
         self._study_clip()
@@ -98,7 +99,7 @@ class Follower:
 
     def finish(self) -> tuple[Sightings, Lips, Portraits]:
         self.begin_shot()
-        return table(Sightings, self._sightings), table(Lips, self._lips), table(Portraits, self._portraits)
+        return Sightings.of(self._sightings), Lips.of(self._lips), Portraits.of(self._portraits)
 
     def _search(self, time: float, grey: Array) -> None:
         """Searches take turns between faces that look at the camera and the rest, since each kind is costly."""
@@ -176,4 +177,4 @@ def _trace(greys: list[Array], index: int, box: Array) -> tuple[Array, Array]:
 
 
 def _shares(box: Array, grey: Array) -> Array:
-    return (box / np.tile(grey.shape[::-1], 2)).astype(np.float32)
+    return in_shares(box, grey).astype(np.float32)

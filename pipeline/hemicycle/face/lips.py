@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hemicycle.face.search import crop, widened
+from hemicycle.face.boxes import crop, widened
 from hemicycle.face.tables import LAGS
 from hemicycle.rows import Array
 

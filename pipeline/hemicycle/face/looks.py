@@ -6,7 +6,7 @@ The backdrop is left out, hair with it. It stays the same within a track, so FLs
 import cv2
 import numpy as np
 
-from hemicycle.face.search import crop, widened
+from hemicycle.face.boxes import crop, in_pixels, jpeg, widened
 from hemicycle.flsd import Projection, Scatter, solve
 from hemicycle.media.frame import Frame
 from hemicycle.rows import Array
@@ -20,13 +20,12 @@ _GRADIENTS = cv2.HOGDescriptor((_FACE_SIDE, _FACE_SIDE), (16, 16), (16, 16), (8,
 _BIN_CENTRES = np.linspace((25, 98, 113), (225, 158, 173), 4, axis=1)  # Y, U and V; stronger colours join the ends
 _BIN_SPREADS = np.diff(_BIN_CENTRES[:, :2]) / 1.8
 _PORTRAIT_SIDE = 128
-_JPEG_QUALITY = 80
 
 
 def describe(frame: Frame, grey: Array, box: Array) -> Array:
-    gradients = _GRADIENTS.compute(crop(grey, box * np.tile(grey.shape[::-1], 2), (_FACE_SIDE, _FACE_SIDE)))
-    size = frame.size(round(_FACE_SIDE / 2 / box[3]))
-    yuv, face = frame.yuv(size), box * np.tile(size, 2)
+    gradients = _GRADIENTS.compute(crop(grey, in_pixels(box, grey), (_FACE_SIDE, _FACE_SIDE)))
+    yuv = frame.yuv(frame.size(round(_FACE_SIDE / 2 / box[3])))
+    face = in_pixels(box, yuv)
     skin, clothes = crop(yuv, widened(face, *_SKIN), (11, 14)), crop(yuv, widened(face, *_CLOTHES), (18, 11))
     return np.r_[np.ravel(gradients) / 2, _colours(skin), _colours(clothes)].astype(np.float16)
 
@@ -57,8 +56,7 @@ def portrait(frame: Frame, box: Array) -> bytes:
     """A square JPEG of the head."""
     picture = frame.colour(frame.height)
     size = np.array(picture.shape[1::-1])
-    head = widened(box * np.tile(size, 2), -0.3, -0.32, 1.6, 1.6)
+    head = widened(in_pixels(box, picture), -0.3, -0.32, 1.6, 1.6)
     head[2:] = min(head[2], *size)
     head[:2] = head[:2].clip(0, size - head[2:])
-    square = crop(picture, head, (_PORTRAIT_SIDE, _PORTRAIT_SIDE))
-    return cv2.imencode(".jpg", square, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
+    return jpeg(crop(picture, head, (_PORTRAIT_SIDE, _PORTRAIT_SIDE)))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from hemicycle.face.detect import FRONTAL, PROFILE, detect, overlap
+from hemicycle.face.boxes import among, crop
+from hemicycle.face.detect import FRONTAL, PROFILE, detect
 from hemicycle.rows import Array
 
 
@@ -33,7 +34,6 @@ AWKWARD = (
     Pose(FRONTAL, degrees=-22),
     Pose(FRONTAL, dim=True),
 )
-SAME_FACE = 0.4  # the overlap from which two boxes hold one face
 
 # The cascades' window is 20 pixels, so these find faces from a tenth of the picture's height, and awkward ones from
 # a fifth. On smaller faces lips cannot be read, and the cost grows with the square.
@@ -67,26 +67,6 @@ def refind(grey: Array, box: Array, likeliest: Pose = FACING) -> Face | None:
         for face in _posed(nearby, pose, smallest=22, largest=38, step=1.1, neighbours=1):
             return face._replace(box=face.box / scale + np.r_[corner, 0, 0])
     return None
-
-
-def among(box: Array, boxes: list[Array]) -> bool:
-    return bool(boxes) and bool(overlap(box[None], np.array(boxes)).max() > SAME_FACE)
-
-
-def crop(picture: Array, box: Array, size: tuple[int, int]) -> Array:
-    """The box at this size, placed to a fraction of a pixel. Beyond the picture, its edge is repeated."""
-    averaged = min(max(round(box[2] / size[0]), 1), 4)
-    wide, high = size[0] * averaged, size[1] * averaged
-    across, down = box[2] / wide, box[3] / high
-    to_picture = np.array([[across, 0, box[0] + across / 2 - 0.5], [0, down, box[1] + down / 2 - 0.5]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    patch = cv2.warpAffine(picture, to_picture, (wide, high), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(patch, size, interpolation=cv2.INTER_AREA)
-
-
-def widened(box: Array, left: float, top: float, width: float, height: float) -> Array:
-    """Another box, given in units of this one."""
-    return np.array([box[0] + left * box[2], box[1] + top * box[3], width * box[2], height * box[3]])
 
 
 def _posed(grey: Array, pose: Pose, **limits: float) -> list[Face]:

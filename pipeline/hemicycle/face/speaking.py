@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hemicycle.face.detect import overlap
+from hemicycle.face.boxes import overlap
 from hemicycle.face.tables import LAGS, Lips
 from hemicycle.face.tracks import Film
 from hemicycle.rows import Array

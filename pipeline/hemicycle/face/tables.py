@@ -1,11 +1,10 @@
 """What is kept of a chunk's picture. Boxes are left, top, width and height, as shares of the displayed picture."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
-from hemicycle.rows import Array, R, Rows
+from hemicycle.rows import Array, Rows
 
 PICTURE_VERSION = 4  # raised whenever these tables would differ
 LAG_STEP = 0.02
@@ -52,7 +51,3 @@ class Portraits(FaceRows):
 
     quality: Array
     jpeg: Array  # bytes
-
-
-def table(kind: type[R], rows: Sequence[tuple]) -> R:
-    return kind(*(np.array([row[column] for row in rows]) for column in range(len(fields(kind)))))

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hemicycle.face.detect import overlap
-from hemicycle.face.search import widened
+from hemicycle.face.boxes import overlap, widened
 from hemicycle.face.tables import Bounds, Cuts, Lips, Portraits, Sightings
 from hemicycle.labelling import NOBODY
 from hemicycle.rows import Array, Features, R, Rows

@@ -14,7 +14,7 @@ from hemicycle.face.lips import Loudness
 from hemicycle.face.scout import FAR_SECONDS, Scout
 from hemicycle.face.shots import Miniature, ShotFinder
 from hemicycle.face.speaking import in_doubt
-from hemicycle.face.tables import Bounds, Cuts, table
+from hemicycle.face.tables import Bounds, Cuts
 from hemicycle.media.recording import Chunk, Picture
 from hemicycle.media.video import opened_reel
 from hemicycle.rows import Array, Rows
@@ -73,7 +73,7 @@ def watch(chunk: Chunk, picture: Picture, heard: Heard | None) -> list[Rows]:
             wait = attention.next_wanted(time) - time
             if inside:
                 follower.add(frame, watching=wait <= 0 and (follower.has_faces or hopeful))
-            if inside and wait <= 0 and (follower.has_faces or hopeful):
+            if inside and wait <= 0 and (follower.has_faces or hopeful):  # this frame may have shown the first face
                 attention.spend(time, follower)
                 frame = reel.step(pace.gap)
             else:
@@ -81,7 +81,7 @@ def watch(chunk: Chunk, picture: Picture, heard: Heard | None) -> list[Rows]:
                 frame = (not shots.dissolving and scout.jump(seen, far)) or reel.step(_SEEKING_GAP)
     changes = [change for change in shots.finish() if chunk.start <= sum(change) / 2 < chunk.end]
     ends = [max(first, chunk.start), chunk.end] if first < chunk.end else []
-    return [table(Bounds, [(end, end) for end in ends]), table(Cuts, changes), *follower.finish()]
+    return [Bounds.of([(end, end) for end in ends]), Cuts.of(changes), *follower.finish()]
 
 
 class _Attention:

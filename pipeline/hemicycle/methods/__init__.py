@@ -1,4 +1,4 @@
-"""Each method is a recipe over voices, faces and FLsD, in four pure steps that the stages call."""
+"""Each method is a recipe over voices, faces and FLsD, in the steps that the stages call."""
 
 from collections.abc import Mapping
 from importlib import import_module

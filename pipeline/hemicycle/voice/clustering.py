@@ -4,8 +4,9 @@ from math import ceil
 
 import numpy as np
 
+from hemicycle.grouping import paired
 from hemicycle.rows import Array
-from hemicycle.voice.likeness import Groups, Likeness, renumbered
+from hemicycle.voice.likeness import Groups, Likeness
 
 _BLOCK = 500  # more groups than this are merged half by half first, which keeps time and memory linear
 _FORCED_SHARE = 0.1  # of the surplus that may go in one round, when merging against the evidence
@@ -74,11 +75,5 @@ def _halving(members: Array, pieces: Groups, likeness: Likeness) -> tuple[float,
 
 
 def _round(groups: Groups, likeness: Likeness, least_odds: float, most: int) -> Array:
-    """Labels that join up to `most` pairs of groups that are each other's best match, the best pairs first."""
     odds = likeness.of_pairs(groups)
-    odds = np.minimum(odds, odds.T)  # exactly symmetric, so that the best pair of all is always mutual
-    labels, match, best = np.arange(len(groups)), odds.argmax(1), odds.max(1)
-    joining = np.flatnonzero((match[match] == labels) & (match < labels) & (best > least_odds))
-    joining = joining[np.argsort(-best[joining], kind="stable")[:most]]
-    labels[joining] = match[joining]
-    return renumbered(labels)
+    return paired(np.minimum(odds, odds.T), least_odds, most)  # symmetric, so that the best pair of all is mutual

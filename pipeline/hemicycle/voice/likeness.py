@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hemicycle.grouping import sums
 from hemicycle.rows import Array
 from hemicycle.voice.descriptors import unit
 
@@ -92,16 +93,6 @@ class Likeness:
         padded = np.pad(likeness, ((0, 0), (0, _CROWD)), constant_values=-np.inf)
         nearest = np.partition(padded, (-_CROWD - 1, -1), axis=1)[:, -_CROWD - 1 : -1]
         return nearest.clip(_THINNEST_CROWD, _SAME).mean(1)
-
-
-def sums(labels: Array, values: Array) -> Array:
-    """The sum of the values with each label. Labels count from 0 without gaps."""
-    order = np.argsort(labels, kind="stable")
-    return np.add.reduceat(values[order], np.flatnonzero(np.diff(labels[order], prepend=-1)))
-
-
-def renumbered(labels: Array) -> Array:
-    return np.unique(labels, return_inverse=True)[1]
 
 
 def _doubt(reliability: Array, other: Array) -> Array:

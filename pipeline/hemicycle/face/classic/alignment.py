@@ -5,9 +5,9 @@ Points are complex numbers, x + iy in pixels, so that turning and scaling are on
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from hemicycle.face.boxes import sampled
 from hemicycle.face.detect import detect
 from hemicycle.rows import Array
 
@@ -72,6 +72,4 @@ def cut_pattern(grey: Array, landmarks: Landmarks, pattern: str) -> Array:
     step = landmarks.eye_line * width / side
     corner = (landmarks.left_eye + landmarks.right_eye) / 2 - step * side * complex(0.5, eye_height)
     to_picture = np.array([[step.real, -step.imag, corner.real], [step.imag, step.real, corner.imag]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    square = cv2.warpAffine(grey, to_picture, (side, side), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(square, (PATTERN_PIXELS, PATTERN_PIXELS), interpolation=cv2.INTER_AREA)
+    return sampled(grey, to_picture, (PATTERN_PIXELS, PATTERN_PIXELS), oversampling)

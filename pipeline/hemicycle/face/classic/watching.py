@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter
 
+from hemicycle.face.boxes import in_pixels, in_shares, jpeg
 from hemicycle.face.detect import detect
 from hemicycle.media.frame import Frame
 from hemicycle.media.recording import Chunk
@@ -29,7 +30,7 @@ _CUT_CONTRAST = 3  # a cut is this many times the usual change around it, which 
 _CONTRAST_FRAMES = 9
 _HOLE_SECONDS = 1  # a damaged or forgotten stretch may hide a cut
 
-_PORTRAIT_PIXELS, _PORTRAIT_ZOOM, _PORTRAIT_QUALITY = 112, 1.6, 80
+_PORTRAIT_PIXELS, _PORTRAIT_ZOOM = 112, 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +53,15 @@ class View:
     def colour(self) -> Array:
         return self.frame.colour(min(self.frame.height, _DETAIL_HEIGHT))
 
-    def in_pixels(self, box: Array) -> Array:
-        return box * np.tile(self.colour.shape[1::-1], 2)
-
     def crop(self, box: Array, pixels: int, zoom: float = 1.0) -> Array:
         """A square around the box."""
-        left, top, width, height = self.in_pixels(box)
+        left, top, width, height = in_pixels(box, self.colour)
         side = round(width * zoom)
         square = cv2.getRectSubPix(self.colour, (side, side), (left + width / 2, top + height / 2))
         return cv2.resize(square, (pixels, pixels), interpolation=cv2.INTER_AREA if side > pixels else cv2.INTER_LINEAR)
 
     def portrait(self, box: Array) -> bytes:
-        square = self.crop(box, _PORTRAIT_PIXELS, _PORTRAIT_ZOOM)
-        return cv2.imencode(".jpg", square, [cv2.IMWRITE_JPEG_QUALITY, _PORTRAIT_QUALITY])[1].tobytes()
+        return jpeg(self.crop(box, _PORTRAIT_PIXELS, _PORTRAIT_ZOOM))
 
 
 def watch(chunk: Chunk, rate: int, describe: Callable[[View], Found | None]) -> tuple[Changes, list[Found]]:
@@ -80,7 +77,7 @@ def watch(chunk: Chunk, rate: int, describe: Callable[[View], Found | None]) -> 
         if not chunk.start <= start < end:
             continue
         rows.append((start, end, change))
-        boxes = detect(grey, smallest=_SMALLEST_FACE, neighbours=_VOTES)[0] / np.tile(grey.shape[::-1], 2)
+        boxes = in_shares(detect(grey, smallest=_SMALLEST_FACE, neighbours=_VOTES)[0], grey)
         view = View(start, end, frame, boxes[np.argsort(-boxes[:, 2], kind="stable")])
         if len(boxes) and (described := describe(view)) is not None:
             found.append(described)

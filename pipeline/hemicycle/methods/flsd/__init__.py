@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hemicycle.face.classic.sightings import by_shot, thumbnails_of, tracks_of
+from hemicycle.face.classic.seen_faces import by_shot, thumbnails_of, tracks_of
 from hemicycle.face.classic.watching import Changes, find_shots, shot_of, watch
 from hemicycle.flsd import Projection, Scatter, solve
 from hemicycle.labelling import NOBODY, Labelling, Points, Turns
@@ -20,7 +20,7 @@ from hemicycle.methods.flsd.weight import cluster_weight
 from hemicycle.models import Models
 from hemicycle.rows import Array, Features, Rows
 from hemicycle.settings import Settings
-from hemicycle.voice.loudness import Levels, measure_levels
+from hemicycle.voice.levels import Levels, measure_levels
 
 _FEATURES_VERSION = 2
 _VOICE_SHRINKAGE = 1e-4  # only matters in a clip with fewer windows than dimensions

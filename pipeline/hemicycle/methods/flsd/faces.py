@@ -8,7 +8,7 @@ import numpy as np
 
 from hemicycle.face.classic.colour import is_skin, lip_axes, lip_movement
 from hemicycle.face.classic.gabor import FACE_PIXELS, gabor_magnitudes, random_projection
-from hemicycle.face.classic.sightings import Sightings, closest
+from hemicycle.face.classic.seen_faces import SeenFaces, closest
 from hemicycle.face.classic.watching import View
 from hemicycle.flsd import Projection, Scatter, solve
 from hemicycle.methods.flsd.clustering import best_count, even_sample, gustafson_kessel, nearest, spread_ratio
@@ -21,7 +21,7 @@ _SHRINKAGE = 0.5  # a session has few faces for 500 dimensions, so the bare scat
 
 
 @dataclass(frozen=True, eq=False)
-class DominantFaces(Sightings):
+class DominantFaces(SeenFaces):
     gabor: Array  # (n, 500)
     pixels: Array  # (n, 500)
     lips: Array  # (n, 2): the semi-axes of their ellipse

@@ -8,7 +8,7 @@ from hemicycle.flsd import Scatter
 from hemicycle.methods.flsd.clustering import best_count, even_sample, gustafson_kessel, nearest
 from hemicycle.methods.flsd.decisions import Decisions, smoothed
 from hemicycle.rows import Array, Rows, touches
-from hemicycle.voice.loudness import BLOCK_FRAMES, BLOCK_SECONDS, FRAME_SECONDS, Levels, speech_fragments
+from hemicycle.voice.levels import BLOCK_FRAMES, BLOCK_SECONDS, FRAME_SECONDS, Levels, speech_fragments
 from hemicycle.voice.spectrum import filterbank, mfcc
 
 TEXTURE_SECONDS = 1.0

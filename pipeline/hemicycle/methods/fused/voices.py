@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from hemicycle.flsd import Projection, Scatter
+from hemicycle.grouping import renumbered, sums
 from hemicycle.labelling import Labelling, Points, Turns, bridge
 from hemicycle.rows import Array, Rows, touches
 from hemicycle.voice import space
 from hemicycle.voice.clustering import agglomerate, divide_to, reduce_to, stretches
 from hemicycle.voice.descriptors import is_cepstral, unit
-from hemicycle.voice.likeness import Groups, Likeness, renumbered, sums
+from hemicycle.voice.likeness import Groups, Likeness
 from hemicycle.voice.pieces import Pieces
 from hemicycle.voice.sequence import Sequence
 from hemicycle.voice.space import fit

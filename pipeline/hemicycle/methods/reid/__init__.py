@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hemicycle.errors import BadInput
-from hemicycle.face.classic.sightings import closest, thumbnails_of, tracks_of
+from hemicycle.face.classic.seen_faces import closest, thumbnails_of, tracks_of
 from hemicycle.face.classic.watching import Changes, find_shots, shot_of, watch
 from hemicycle.flsd import Projection, Scatter
 from hemicycle.labelling import NOBODY, Labelling, bridge
@@ -18,7 +18,7 @@ from hemicycle.methods.reid.strategies import assign
 from hemicycle.models import Models
 from hemicycle.rows import Array, Features, Rows, touches
 from hemicycle.settings import Settings
-from hemicycle.voice.loudness import Levels, measure_levels, speech_fragments
+from hemicycle.voice.levels import Levels, measure_levels, speech_fragments
 
 _FEATURES_VERSION = 1
 

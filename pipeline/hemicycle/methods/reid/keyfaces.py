@@ -7,11 +7,11 @@ from itertools import groupby
 import cv2
 import numpy as np
 
+from hemicycle.face.boxes import in_pixels, overlap
 from hemicycle.face.classic.alignment import FACE_PIXELS, cut_pattern, find_landmarks
-from hemicycle.face.classic.sightings import Sightings, by_shot
+from hemicycle.face.classic.seen_faces import SeenFaces, by_shot
 from hemicycle.face.classic.textures import describe
 from hemicycle.face.classic.watching import View, shot_of
-from hemicycle.face.detect import overlap
 from hemicycle.rows import Array, Rows
 from hemicycle.settings import ReidSettings
 
@@ -24,7 +24,7 @@ Keyface = tuple[float, float, Array, bytes, float, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
-class Keyfaces(Sightings):
+class Keyfaces(SeenFaces):
     asymmetry: Array  # zero for a perfectly frontal pose
     face: Array  # (n, 60, 60) grey
     head_shoulder: Array  # likewise
@@ -33,7 +33,8 @@ class Keyfaces(Sightings):
 def keyface(view: View) -> Keyface | None:
     """The frame's largest face, if its pose is frontal."""
     box = view.boxes[0]
-    landmarks = find_landmarks(cv2.cvtColor(view.crop(box, FACE_PIXELS), cv2.COLOR_BGR2GRAY), view.in_pixels(box))
+    close_up = cv2.cvtColor(view.crop(box, FACE_PIXELS), cv2.COLOR_BGR2GRAY)
+    landmarks = find_landmarks(close_up, in_pixels(box, view.colour))
     if landmarks is None or not landmarks.is_frontal:
         return None
     grey = cv2.cvtColor(view.colour, cv2.COLOR_BGR2GRAY)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -11,13 +10,9 @@ from hemicycle.rows import Array, Rows
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings(Rows):
+class SeenFaces(Rows):
     box: Array  # (n, 4) as shares of the picture
     portrait: Array  # JPEG bytes
-
-    @classmethod
-    def of(cls, rows: Sequence[tuple[object, ...]]) -> Self:
-        return cls(*map(np.array, zip(*rows, strict=True)))
 
 
 def by_shot(shot: Array) -> list[Array]:
@@ -30,13 +25,13 @@ def closest(seen: Rows, rows: Rows) -> Array:
     return np.searchsorted(seen.end[:-1] + seen.start[1:], rows.start + rows.end)
 
 
-def tracks_of(groups: Sequence[Sightings], speaking: Array, speaker: Array) -> Tracks:
+def tracks_of(groups: Sequence[SeenFaces], speaking: Array, speaker: Array) -> Tracks:
     """One track for each group."""
     start, end = np.array([(group.start[0], group.end[-1]) for group in groups]).T
     return Tracks(start, end, np.array([np.median(group.box, 0) for group in groups]), speaking, speaker)
 
 
-def thumbnails_of(groups: Sequence[Sightings], speaker: Array) -> dict[int, bytes]:
+def thumbnails_of(groups: Sequence[SeenFaces], speaker: Array) -> dict[int, bytes]:
     """The middle of each speaker's longest group."""
     rising = sorted(zip(speaker.tolist(), groups, strict=True), key=lambda pair: len(pair[1]))
     return {who: bytes(group.portrait[len(group) // 2]) for who, group in rising if who != NOBODY}
