@@ -10,9 +10,10 @@ from hemicycle.voice.network import infer
 from hemicycle.voice.spectrum import loudness, mfcc
 
 MODEL_STEPS = 200  # a voice model hears 2 s of every piece
-_BATCH = 4
+_BATCH = 8
 
 _CEPSTRA, _COARSE_CEPSTRA = 40, 30
+_CEPSTRAL_WIDTHS = (2 * (_CEPSTRA + _COARSE_CEPSTRA), 78)  # of these statistics, and of the flsd method's
 _VOWEL_BANDS = slice(3, 25)  # about 100 to 900 Hz
 # How much the statistics vary between pieces of one voice. Dividing by these gives them all about the same say.
 _MEAN_WOBBLE, _SPREAD_WOBBLE = 2.6 * np.arange(1, _CEPSTRA + 1) ** -0.6, 0.11
@@ -27,8 +28,8 @@ def describe(spectra: Iterable[Array], model: Model | None) -> Array:
 
 
 def is_cepstral(descriptors: Array) -> bool:
-    """Told by their width, 140. Voice models have 192, 256, 512 or the like."""
-    return descriptors.shape[-1] == 2 * (_CEPSTRA + _COARSE_CEPSTRA)
+    """Told by their width. Voice models have 192, 256, 512 or the like."""
+    return descriptors.shape[-1] in _CEPSTRAL_WIDTHS
 
 
 def unit(vectors: Array) -> Array:

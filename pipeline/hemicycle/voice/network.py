@@ -1,4 +1,4 @@
-"""Running ONNX models on batches of one fixed shape, with OpenVINO."""
+"""Running ONNX models in batches, with OpenVINO."""
 
 import sys
 from collections.abc import Iterable
@@ -21,8 +21,8 @@ def infer(model: Model, inputs: Iterable[Array], batch_size: int) -> list[Array]
     outputs: list[Array] = []
     waiting = iter(inputs)
     while items := list(islice(waiting, batch_size)):
-        batch = np.stack(items + items[-1:] * (batch_size - len(items)), dtype=np.float32)
-        outputs.extend(_compiled(model, batch.shape).create_infer_request().infer([batch])[-1][: len(items)])
+        batch = np.stack(items, dtype=np.float32)
+        outputs.extend(_compiled(model, batch.shape[1:]).create_infer_request().infer([batch])[-1])
     return outputs
 
 
@@ -37,7 +37,7 @@ def _compiled(model: Model, shape: tuple[int, ...]) -> Any:
     data = model.location.read()
     try:
         graph = core.read_model(data)
-        graph.reshape(list(shape))
+        graph.reshape([-1, *shape])
         _drop_final_rectifier(graph)
         _keep_averages_short(graph)
         return core.compile_model(graph, "CPU", options)

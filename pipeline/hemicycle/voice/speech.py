@@ -18,7 +18,7 @@ LOCAL_SPEAKERS = 3
 # The model's classes are silence, each local speaker alone, and each pair.
 _AUDIBLE = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], bool)
 _MODEL_STEP, _MODEL_FIELD = 270, 991  # samples between the model's frames, and under each
-_BATCH = 6  # its recurrent layers are a third slower on half as many
+_BATCH = 6  # its recurrent layers take half as long again on windows that come singly
 
 # Music and murmur now and then pass for speech, but with little conviction, or without the beat of syllables.
 _LEAST_SPEECH = 0.8  # a local speaker's mean probability of speech; 0.95 is usual
