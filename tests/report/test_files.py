@@ -66,6 +66,14 @@ def test_pages_that_are_no_longer_shown_are_removed(report, tmp_path):
     ]
 
 
+def test_a_session_that_was_scored_against_silence_has_no_error_rate(sample, tmp_path):
+    archive = build(tmp_path / "archive", sample)
+    (tmp_path / "first.rttm").touch()
+    command("score", archive, "--reference", tmp_path)
+    command("report", archive)
+    assert "DER" not in (archive / "private/report/sessions/first.html").read_text(encoding="utf-8")
+
+
 def test_someone_elses_pages_are_not_overwritten(report, tmp_path):
     (tmp_path / "index.html").write_text("mine")
     assert "index.html" in command("report", report.parents[1], "--to", tmp_path, status=2).stderr
