@@ -127,7 +127,7 @@ def test_reference_clips_name_a_member_who_first_speaks_later(two_days):
 def test_a_reference_goes_to_its_owner_alone_and_not_to_one_of_two_alike():
     population = Population(40)
     who = np.arange(4000) % 40
-    yardstick = Yardstick.of(Scatter.of(population.voiceprints(who, np.full(4000, 2)), who), by_model=True)
+    yardstick = Yardstick.of(Scatter.of(population.voiceprints(who, np.full(4000, 2)), who))
 
     def group(voice):
         heard = Group(person=voice)

@@ -2,6 +2,9 @@ from datetime import date
 
 import pytest
 
+from hemicycle.archive.writer import writing
+from hemicycle.curation.edit import editing
+
 
 def test_naming_a_speaker_names_the_person_everywhere_and_from_then_on(two_days):
     before = two_days.stamps()
@@ -25,6 +28,16 @@ def test_renaming_and_clearing_keep_the_id(two_days):
     assert two_days.names("tuesday")[2] == "Member 1"
     two_days.name("--clear", "--person", 1)
     assert (two_days.names("tuesday")[2], two_days.people("tuesday")[2]) == (None, 1)
+
+
+def test_clearing_a_name_keeps_the_party_that_a_user_gave_and_drops_a_lists(two_days):
+    two_days.name("Member 1", "--person", 1, "--party", "Green")
+    with writing(two_days.path) as archive, editing(archive) as editor:
+        editor.roster.record(2).listed_parties["monday"] = "Red"
+    assert [row["party"] for row in two_days.rows("speakers", "monday")] == ["Green", "Red", None]
+    for person in (1, 2):
+        two_days.name("--clear", "--person", person)
+    assert [row["party"] for row in two_days.rows("speakers", "monday")] == ["Green", None, None]
 
 
 def test_one_name_is_one_person_unless_official_ids_differ(two_days):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from hemicycle.errors import UsageError
 from hemicycle.people.claims import Basis, Claim, Timeline, claim_on, with_correction, with_speaker
 from hemicycle.people.linking import Speaker
-from hemicycle.people.roster import Identity, Person, Roster
+from hemicycle.people.roster import Identity, Roster
 from hemicycle.spans import Spans, common, seconds, united
 
 
@@ -126,7 +126,7 @@ class Editor:
 
     def clear(self, person: int) -> None:
         self.roster.identify(person, None)
-        self.roster.people[person] = Person(apart_from=self.roster.record(person).apart_from)
+        self.roster.record(person).listed_parties.clear()  # they came with the name
 
     def forget(self, person: int, unlabelled: Mapping[str, list[Spans]]) -> None:
         """`unlabelled` has the times of their speakers in the sessions that are waiting for new labels."""

@@ -1,8 +1,9 @@
 """What users have said about people: names, parties, and who is or is not who."""
 
 import unicodedata
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import cache, cached_property
 from typing import Literal
@@ -40,17 +41,22 @@ class Person(Struct, omit_defaults=True):
     listed_parties: dict[str, str] = {}  # by session, from speaker lists
     apart_from: list[int] = []
 
-    def party(self, session: str, days: Mapping[str, date | None]) -> str | None:
-        """As given for that session; else as in the last session before it, or else the first after."""
-        if party := self.parties.get(session) or self.parties.get(ALWAYS) or self.listed_parties.get(session):
-            return party
+    def party_in(self, days: Mapping[str, date | None]) -> Callable[[str], str | None]:
+        """For a session: as given for it; else as in the last session before it, or else the first after."""
         given = self.listed_parties | self.parties
-        if len(parties := set(given.values())) <= 1:
-            return next(iter(parties), None)
-        dated = [(day, party) for other, party in given.items() if (day := days.get(other))]
-        if not (today := days.get(session)) or not dated:
-            return None
-        return max((pair for pair in dated if pair[0] <= today), default=min(dated))[1]
+        parties = set(given.values())
+        dated = sorted((day, party) for session, party in given.items() if (day := days.get(session)))
+
+        def party(session: str) -> str | None:
+            if own := self.parties.get(session) or self.parties.get(ALWAYS) or self.listed_parties.get(session):
+                return own
+            if len(parties) <= 1:
+                return next(iter(parties), None)
+            if not (today := days.get(session)) or not dated:
+                return None
+            return dated[max(bisect_right(dated, today, key=lambda pair: pair[0]) - 1, 0)][1]
+
+        return party
 
 
 class Roster(Struct, dict=True):

@@ -13,7 +13,7 @@ import numpy as np
 from hemicycle.flsd import Projection, Scatter
 from hemicycle.rows import Array
 from hemicycle.voice import space
-from hemicycle.voice.descriptors import unit
+from hemicycle.voice.descriptors import is_cepstral, unit
 
 _QUANTILES = (0.9, 0.99)  # of strangers' likeness; the tail beyond is taken to be normal in Fisher's z
 _FEW_PAIRS = 50  # the usual quantiles count as much as this many pairs
@@ -41,9 +41,9 @@ class Yardstick:
     strangers: tuple[float, float]  # the quantiles, in z
 
     @staticmethod
-    def of(voices: Scatter, by_model: bool) -> "Yardstick":
+    def of(voices: Scatter) -> "Yardstick":
         projection = space.fit(voices)
-        if not by_model:
+        if is_cepstral(voices.mean):
             return Yardstick(projection, _CEPSTRA, _CEPSTRA.usual)
         origin = np.zeros_like(voices.mean)  # a voice model's own is the average voice, however few the archive has
         return Yardstick(replace(projection, mean=origin), _EMBEDDINGS, _EMBEDDINGS.usual)

@@ -26,8 +26,8 @@ class ArchiveVoices:
 
     @cached_property
     def yardstick(self) -> Yardstick | None:
-        voices, recipe = Work(self._archive.root).latest_fit().total.get("voice"), self._archive.recipe
-        return Yardstick.of(voices, bool(recipe.voice_sha256)) if voices and recipe else None
+        voices = Work(self._archive.root).latest_fit().total.get("voice")
+        return Yardstick.of(voices) if voices else None
 
     @cached_property
     def placed(self) -> dict[Speaker, Array]:
