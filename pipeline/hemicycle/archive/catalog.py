@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from hemicycle.media.recording import GRID_SECONDS, Recording
 from hemicycle.settings import Choices, Settings, merged, without_defaults
+from hemicycle.spans import Spans, united
 from hemicycle.storage import Location
 
 SESSIONS_PER_PART = 100  # ten thousand sessions make a hundred files a table
@@ -35,6 +36,18 @@ class Entry(Struct, frozen=True):
     chunk_seconds: float = Settings().chunk_seconds
     features_key: str = ""
     settings_key: str = ""
+    replaced: "Entry | None" = None  # the file that it may be a retagged copy of, until their features are compared
+    same_as: str = ""  # that file's identity, if it proved to be
+
+    @property
+    def identity(self) -> str:
+        """What names and corrections are filed under: the fingerprint of the first file that held this recording."""
+        return self.replaced.identity if self.replaced else self.same_as or self.fingerprint
+
+    @property
+    def versions(self) -> list["Entry"]:
+        """The entries whose features are kept for this session."""
+        return [self, self.replaced] if self.replaced else [self]
 
     @property
     def is_reachable(self) -> bool:
@@ -64,6 +77,11 @@ class Entry(Struct, frozen=True):
 
     def with_choices(self, changes: Choices) -> "Entry":
         return msgspec.structs.replace(self, choices=without_defaults(merged(self.choices, changes)))
+
+    def erasing(self, heard: Spans, seen: Spans) -> "Entry":
+        erased, unseen = united(self.erased + heard), united(self.unseen + seen)
+        replaced = self.replaced and self.replaced.erasing(heard, seen)
+        return msgspec.structs.replace(self, erased=erased, unseen=unseen, replaced=replaced)
 
     def had_labels(self, key: str) -> bool:
         """Whether the key is of this recording, perhaps under other settings, and not of one that it replaced."""

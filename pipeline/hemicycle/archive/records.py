@@ -25,7 +25,7 @@ Shelf = Literal["decisions", "links"]
 class Page(Struct, frozen=True):
     """The claims on one session. They mean nothing for another recording under the same id."""
 
-    fingerprint: str
+    recording: str  # the `identity` of its entry
     claims: list[Claim]
     voice_model: str = ""  # that made the links
 
@@ -110,4 +110,4 @@ class Records:
 def claims_on(entry: Entry, pages: Mapping[str, Page], roster: Roster) -> list[Claim]:
     """Those that apply to the session's recording, with merged people under their present ids."""
     page = pages.get(entry.session)
-    return roster.resolved(page.claims) if page and page.fingerprint == entry.fingerprint else []
+    return roster.resolved(page.claims) if page and page.recording == entry.identity else []

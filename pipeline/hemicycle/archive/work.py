@@ -1,6 +1,6 @@
 """The intermediate results that tasks write and read for themselves: features, scatters and projections."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from zipfile import BadZipFile
@@ -76,9 +76,10 @@ class Work:
         for older in range(1, version):
             self._projection(older).delete()
 
-    def discard_all_but(self, entries: Iterable[Entry]) -> None:
+    def discard_all_but(self, entries: Collection[Entry]) -> None:
         """Delete the features and scatters that none of these sessions uses."""
-        used = {name for entry in entries for name in (entry.features_key, f"{entry.scatter_key}.npz")}
+        used = {f"{entry.scatter_key}.npz" for entry in entries}
+        used |= {version.features_key for entry in entries for version in entry.versions}
         for folder in (self._features, self._scatters):
             for file in folder.entries():
                 if file.base_name not in used:

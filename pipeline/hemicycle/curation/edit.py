@@ -44,6 +44,6 @@ def editing(archive: Writer) -> Iterator[Editor]:
         records.write_ledger(ledger)
     records.write_roster(roster)
     for name, sessions in catalog.by_part(editor.decisions).items():
-        changes = {session: Page(catalog[session].fingerprint, editor.decisions[session]) for session in sessions}
+        changes = {session: Page(catalog[session].identity, editor.decisions[session]) for session in sessions}
         records.write_pages("decisions", name, changes)
     link(archive)

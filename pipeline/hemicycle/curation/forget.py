@@ -20,9 +20,8 @@ from hemicycle.engines.base import Engine
 from hemicycle.errors import UsageError
 from hemicycle.people.editing import Editor
 from hemicycle.people.roster import Roster
-from hemicycle.settings import settings_from
 from hemicycle.spans import Spans, united
-from hemicycle.stages.fit import fit
+from hemicycle.stages.fit import fit, fit_settings
 from hemicycle.stages.job import Job, settings_of
 from hemicycle.stages.link import link
 from hemicycle.stages.thread import thread
@@ -38,11 +37,7 @@ def forget_person(archive: Writer, who: str, engine: Engine) -> list[str]:
         person = editor.person(who)
         unlabelled = _unlabelled(person, editor.roster, records)
         heard, seen = _times_of(person, editor, archive, unlabelled)
-        entries = [
-            replace(entry, erased=united(entry.erased + heard[session]), unseen=united(entry.unseen + seen[session]))
-            for session in heard
-            for entry in [archive.catalog[session]]
-        ]
+        entries = [archive.catalog[session].erasing(heard[session], seen[session]) for session in heard]
         _erase_features(archive, entries, engine)
         _purge(archive, engine)
         editor.forget(person, unlabelled)
@@ -134,11 +129,10 @@ def _erase_features(archive: Writer, entries: Sequence[Entry], engine: Engine) -
 
 
 def _erase(job: Job) -> None:
-    missing = job.work.missing_spans(job.entry)
-    for span in job.entry.spans():
-        if span not in missing:
-            job.work.write_chunk(job.entry, span, job.work.read_chunk(job.entry, span))
-    if not missing:
+    for entry in job.entry.versions:
+        for span in set(entry.spans()).difference(job.work.missing_spans(entry)):
+            job.work.write_chunk(entry, span, job.work.read_chunk(entry, span))
+    if not job.work.missing_spans(job.entry):
         thread(job)
 
 
@@ -147,7 +141,7 @@ def _purge(archive: Writer, engine: Engine) -> None:
     work, kept = Work(archive.root), archive.catalog.kept()
     (archive.root / REPORT_FOLDER).delete()
     if archive.recipe and work.latest_fit().version:
-        settings = settings_of(kept[-1], archive.recipe) if kept else settings_from({"method": archive.recipe.method})
+        settings = fit_settings(kept, archive.recipe)
         members = frozenset(work.scatter_keys().intersection(entry.scatter_key for entry in kept))
         work.discard_projections_before(fit(work, members, settings, engine))
     work.discard_all_but(kept)

@@ -107,8 +107,11 @@ def _updated(known: Entry | None, session: str, catalog: Catalog, seen: Sighting
 
 
 def _replacing(old: Entry, new: Entry) -> Entry:
-    """A file that was retagged, or whose download was completed, must not bring back the people who were forgotten."""
-    log.warning("Session %s has a new recording, so it is labelled and named afresh", old.session)
+    """A file that was retagged, or whose download was completed, must not bring back the people who were forgotten.
+
+    Names need more proof than its length: they wait for `stages.replacements`.
+    """
     if old.recording.incomplete or abs(old.recording.duration - new.recording.duration) < _SAME_LENGTH_SECONDS:
-        return replace(new, erased=old.erased, unseen=old.unseen)
+        return replace(new, erased=old.erased, unseen=old.unseen, replaced=old.replaced or old)
+    log.warning("Session %s has a new recording, so it is labelled and named afresh", old.session)
     return new

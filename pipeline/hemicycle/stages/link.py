@@ -12,6 +12,7 @@ from hemicycle.archive.catalog import digest
 from hemicycle.archive.corrections import corrected
 from hemicycle.archive.part import Part
 from hemicycle.archive.records import Ledger, Page, Records, claims_on
+from hemicycle.archive.work import Work
 from hemicycle.archive.writer import FIRST_PART, Writer, table_of
 from hemicycle.people import linking
 from hemicycle.people.claims import Basis, Claim
@@ -29,6 +30,7 @@ def link(archive: Writer) -> None:
     records = Records(archive)
     ledger, roster = records.ledger(), records.roster()
     keys, days = archive.finished_keys(), archive.days()
+    _judge_replacements(archive, keys)
     speakers = archive.table("speakers")
     unlinked = set(speakers["session"].filter(speakers["linked_by"].is_null()).unique().to_pylist())
     waiting = [session for session, key in keys.items() if ledger.linked.get(session) != key or session in unlinked]
@@ -38,6 +40,17 @@ def link(archive: Writer) -> None:
     linker = _Linker(archive, roster, waiting, max(ledger.highest_id, roster.highest_id))
     _tabulate(archive, linker.run(), roster, days)
     records.write_ledger(Ledger(keys, state, linker.highest_id))
+
+
+def _judge_replacements(archive: Writer, keys: Mapping[str, str]) -> None:
+    """Before any names reach the labels of a file that replaced another."""
+    labelled = (entry for entry in archive.catalog if entry.had_labels(keys.get(entry.session, "")))
+    if pairs := [(entry.replaced, entry) for entry in labelled if entry.replaced]:
+        from hemicycle.stages.replacements import judge  # slow to import, and seldom needed
+
+        for old, new in pairs:
+            archive.catalog.put(judge(old, new, Work(archive.root)))
+        archive.save_catalog()
 
 
 @dataclass
@@ -129,20 +142,21 @@ class _Linker:
                 for person, basis in [self.links[session, speaker]]
                 if basis in ("list", "voice")
             ]
-            pages[session] = Page(self.archive.catalog[session].fingerprint, claims, records.voice_model)
+            pages[session] = Page(self.archive.catalog[session].identity, claims, records.voice_model)
         records.write_pages("links", name, pages)
 
 
 def _tabulate(archive: Writer, links: Links, roster: Roster, days: Mapping[str, date | None]) -> None:
     """Only files whose rows differ are written."""
     sessions, spoken = defaultdict(set), defaultdict[int, float](float)
+    party_in = {person: record.party_in(days) for person, record in roster.people.items()}
     for part in archive.parts("speakers"):
         old = archive.read_part("speakers", part)
         rows = old.to_pylist()
         for row in (row for row in rows if row["session"] in days):
             person, row["linked_by"] = links.get((row["session"], row["speaker"]), (row["person"], row["linked_by"]))
             row["person"] = person = person and roster.resolve(person)
-            row["party"] = roster.people[person].party(row["session"], days) if person in roster.people else None
+            row["party"] = party_in[person](row["session"]) if person in party_in else None
             if person:
                 sessions[person].add(row["session"])
                 spoken[person] += row["seconds"]
