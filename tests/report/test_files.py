@@ -29,9 +29,7 @@ def test_each_clip_is_the_middle_of_its_speakers_clearest_stretch(report, sample
     voices, rate = soundfile.read(file)
     for (start, _), source in zip(clips_on(report / "sessions/first.html"), [12.75, 3.25, 34.5], strict=True):
         original = read_sound(probe(str(sample)), source, source + 5)
-        # The encoder delays the sound by up to a tenth of a second.
-        shifted = [loudness(voices[round(start * rate) + delay :]) for delay in range(0, 1600, 100)]
-        assert np.corrcoef(loudness(original), shifted)[0, 1:].max() > 0.95
+        assert np.corrcoef(loudness(original), loudness(voices[round(start * rate) :]))[0, 1] > 0.95
 
 
 def test_a_close_shot_belongs_to_its_speaker_and_a_wide_one_to_nobody(report):

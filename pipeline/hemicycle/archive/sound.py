@@ -1,15 +1,11 @@
 """Cutting turns out of a session's recording, for clips and for the report."""
 
-import io
 from collections.abc import Iterable, Iterator
-
-import numpy as np
-import soundfile
 
 from hemicycle.archive.catalog import Entry
 from hemicycle.archive.reader import Archive
 from hemicycle.errors import BadInput
-from hemicycle.media.audio import SAMPLE_RATE, read_stretches
+from hemicycle.media.audio import read_stretches
 from hemicycle.media.source import fingerprint
 from hemicycle.rows import Array, Rows, touches
 from hemicycle.spans import as_rows
@@ -33,11 +29,3 @@ def cut(entry: Entry, spans: Iterable[tuple[float, float]]) -> Iterator[Array]:
     if fingerprint(entry.recording.source) != entry.fingerprint:
         raise BadInput("it has changed since it was processed")
     return read_stretches(entry.recording, spans)
-
-
-def encoded(blocks: Iterable[Array], container: str, **options: object) -> bytes:
-    buffer = io.BytesIO()
-    with soundfile.SoundFile(buffer, "w", SAMPLE_RATE, channels=1, format=container, **options) as file:
-        for samples in blocks:
-            file.write(np.clip(samples, -1, 1))
-    return buffer.getvalue()

@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from hemicycle.archive.by_session import StoredSession
 from hemicycle.archive.reader import Archive, in_sessions
-from hemicycle.archive.sound import cut, encoded, entry_of, is_erased
+from hemicycle.archive.sound import cut, entry_of, is_erased
 from hemicycle.errors import BadInput, PassingFault, StorageFault, UsageError
 from hemicycle.exports.labels import TURN_COLUMNS
 from hemicycle.exports.tabular import csv_bytes, from_csv_bytes
+from hemicycle.media.encoding import encoded
 from hemicycle.rows import Array, Rows
 from hemicycle.storage import Location
 
@@ -50,7 +51,7 @@ def _write_session(archive: Archive, session: str, turns: pa.Table, folder: Loca
     own = folder / f"clips/{session}"
     if rows:
         for name, samples in zip(names, cut(entry, [(row["start"], row["end"]) for row in rows]), strict=True):
-            (own / name).write(encoded([samples], "FLAC"))
+            (own / name).write(encoded([samples], "flac"))
     for stale in filter(_CLIP_NAME.fullmatch, set(own.names()).difference(names)):
         (own / stale).delete()
     return clips.add_column(0, "path", pa.array([f"clips/{session}/{name}" for name in names], pa.string()))

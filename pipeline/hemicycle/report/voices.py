@@ -8,9 +8,10 @@ import numpy as np
 from hemicycle.archive.by_session import Row, StoredSession
 from hemicycle.archive.catalog import Entry, digest
 from hemicycle.archive.reader import Archive
-from hemicycle.archive.sound import cut, encoded, entry_of, is_erased
+from hemicycle.archive.sound import cut, entry_of, is_erased
 from hemicycle.errors import BadInput, PassingFault
 from hemicycle.media.audio import SAMPLE_RATE
+from hemicycle.media.encoding import encoded
 from hemicycle.progress import log
 from hemicycle.rows import Array, Rows
 from hemicycle.storage import Location
@@ -20,7 +21,6 @@ Span = tuple[float, float]
 CLIP_SECONDS = 5
 _GAP_SECONDS = 1  # a browser stops a clip up to a quarter of a second late
 _PEAK, _FAINTEST_PEAK = 0.8, 1e-3
-_MP3 = {"bitrate_mode": "CONSTANT", "compression_level": 0.84}  # 32 kb/s; only a constant rate seeks exactly
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def write_voices(archive: Archive, session: StoredSession, folder: Location) -> 
             return VoiceClips()
         # Named by its content, so that a second report decodes nothing.
         file = folder / f"{digest(entry.fingerprint, entry.recording.sound, list(spans.values()))}.mp3"
-        new = None if file.exists() else encoded(_levelled(cut(entry, spans.values())), "MP3", **_MP3)
+        new = None if file.exists() else encoded(_levelled(cut(entry, spans.values())), "mp3")
     except (BadInput, PassingFault) as error:
         log.warning("No voice clips from %s: %s", session.facts["source"], error)
         return VoiceClips(problem=str(error))
