@@ -21,8 +21,11 @@ def infer(model: Model, inputs: Iterable[Array], batch_size: int) -> list[Array]
     outputs: list[Array] = []
     waiting = iter(inputs)
     while items := list(islice(waiting, batch_size)):
-        batch = np.stack(items, dtype=np.float32)
-        outputs.extend(_compiled(model, batch.shape[1:]).create_infer_request().infer([batch])[-1])
+        stacked = np.stack(items, dtype=np.float32)
+        request = _compiled(model, stacked.shape[1:]).create_infer_request()
+        # Each change of size costs as much as an input or two, so the last few go singly.
+        for batch in [stacked] if len(items) == batch_size else stacked[:, None]:
+            outputs.extend(request.infer([batch])[-1])
     return outputs
 
 

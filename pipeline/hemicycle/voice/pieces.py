@@ -15,7 +15,7 @@ from hemicycle.voice.descriptors import describe
 from hemicycle.voice.spectrum import FRAME_SECONDS, STEP_SECONDS, filterbank, loudness
 from hemicycle.voice.speech import LOCAL_SPEAKERS, WINDOW_SAMPLES, WINDOW_STEPS, local_speakers, segment
 
-PIECES_VERSION = 5  # raised whenever stored pieces would differ
+PIECES_VERSION = 6  # raised whenever stored pieces would differ
 
 _PAUSE_STEPS = 20  # the model misses many changes of speaker, so every longer pause ends a piece
 # It also overlooks pauses, which lie 22 dB below the louder steps. A longer hush that it calls speech is quiet speech.

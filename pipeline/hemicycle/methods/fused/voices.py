@@ -179,5 +179,5 @@ class Voices:
 
 def _flattened(positions: Array) -> Array:
     """On the plane in which they spread most."""
-    centred = positions - positions.mean(0)
-    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    along, spreads, _ = np.linalg.svd(positions - positions.mean(0), full_matrices=False)
+    return np.pad(along[:, :2] * spreads[:2], ((0, 0), (0, 1)))[:, :2]  # a lone piece has only one axis
