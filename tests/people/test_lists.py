@@ -41,6 +41,7 @@ def share_named(chamber, session, turns):
         (lambda t: f"{(minutes(t)[0] - 1) % 12 + 1}:{minutes(t)[1]:02} {'AP'[t >= 43200]}M", 11.5 * 3600),
         (lambda t: 45376 + t // 60 / 1440, 10 * 3600),
         (lambda t: "25/03/2024 {}:{:02}".format(*minutes(t)), 9 * 3600 + 200),
+        (lambda t: "02/04/2024 {}:{:02}".format(*minutes(t)), 9 * 3600 + 200),
     ],
 )
 def test_a_rough_list_names_the_members_and_not_the_chair(chamber, write, offset):
@@ -72,7 +73,7 @@ def test_a_list_brings_parties_and_ids_mends_a_link_and_yields_to_the_user(chamb
     chamber.name("The Speaker", "--session", "monday", "--speaker", 2)
     rows = ["session,name,start,party,id", "sunday,Member 1,0,Red,m1", "monday,,300,,"] + [
         f"{session},Member {voice},{start // 60 * 60},{party},m{voice}"
-        for session, party, turns in (("Monday", "Red", monday), ("tuesday.mp4", "Blue", tuesday))
+        for session, party, turns in (("Monday.", "Red", monday), ("tuesday.mp4", "Blue", tuesday))
         for start, *_, voice in turns
         if voice
     ]

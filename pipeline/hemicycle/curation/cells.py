@@ -1,6 +1,7 @@
 """The columns that lists and assignments share: which session, and who."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -64,4 +65,4 @@ def sessions_in(rows: Sequence[Row], days: Days) -> list[str | None]:
 
 
 def _plain(session: str) -> str:
-    return tidy_name(session).casefold().lstrip("0")
+    return unicodedata.normalize("NFKC", tidy_name(session)).casefold().lstrip("0").rstrip(".")

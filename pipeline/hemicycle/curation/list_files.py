@@ -16,7 +16,7 @@ from hemicycle.people.lists.listing import Listing
 from hemicycle.people.roster import Identity, name_key
 from hemicycle.progress import counted, log
 from hemicycle.rows import Array
-from hemicycle.spreadsheet.dates import read_moments
+from hemicycle.spreadsheet.dates import read_time_of_day
 from hemicycle.spreadsheet.tables import Row, read_rows
 
 _HEADINGS = {
@@ -99,7 +99,7 @@ def _sitting(entry: Entry, rows: Sequence[Row], identities: Mapping[str, Identit
     # 14:32 may be a time of day or an offset, in hours and minutes or in minutes and seconds: the recording will tell.
     is_ambiguous = all(_HOURS_AND_MINUTES.fullmatch(row.cells["start"].removeprefix("-")) for row in rows)
     for in_hours in (False, True) if is_ambiguous else (False,):
-        start, end = (_times(rows, column, in_hours, began) for column in ("start", "end"))
+        start, end = (np.array([_time(row, column, in_hours, began) for row in rows]) for column in ("start", "end"))
         if 0 < np.ptp(start) < 1:  # not seconds, but a spreadsheet's days
             start, end = np.round(start * _DAY) % _DAY, np.round(end * _DAY)
         start = _through_midnight(start)
@@ -112,22 +112,15 @@ def _sitting(entry: Entry, rows: Sequence[Row], identities: Mapping[str, Identit
     return Sitting(list(numbers), parties, readings, entry.recording.duration)
 
 
-def _times(rows: Sequence[Row], column: str, in_hours: bool, began: datetime | None) -> Array:
-    """Offsets, or times of day where the sitting was held, in seconds. NaN where a cell is empty."""
-    dated = [row if _DATE.search(row.cells.get(column, "")) else replace(row, cells={}) for row in rows]
-    times = []
-    for row, moment in zip(rows, read_moments(dated, column), strict=True):
-        if moment and moment.tzinfo and began:
-            moment = moment.astimezone(began.tzinfo)
-        times.append(_time_of_day(moment) if moment else _time(row, column, in_hours))
-    return np.array(times)
-
-
-def _time(row: Row, column: str, in_hours: bool) -> float:
+def _time(row: Row, column: str, in_hours: bool, began: datetime | None) -> float:
+    """An offset, or the time of day where the sitting was held, in seconds. NaN if the cell is empty."""
     if (text := row.cells.get(column)) is None:
         return np.nan
+    if _DATE.search(text):
+        moment = datetime.combine(began or datetime.min, read_time_of_day(row, column))
+        return _time_of_day(moment.astimezone(began.tzinfo) if moment.tzinfo and began else moment)
     if text.startswith("-"):  # before the list's own zero
-        return -_time(replace(row, cells={column: text[1:]}), column, in_hours)
+        return -_time(replace(row, cells={column: text[1:]}), column, in_hours, began)
     if match := _MERIDIEM.fullmatch(" ".join(text.split())):
         hour, minute, second = (int(part or 0) for part in match.groups()[:3])
         return 3600.0 * (hour % 12 + 12 * (match[4].lower() == "p")) + 60 * minute + second

@@ -45,7 +45,8 @@ def read_manifest(manifest: Location) -> list[Input]:
         if session := row.cells.get("session"):
             if _UNFIT_FOR_FILE_NAME.search(session):
                 raise row.error(
-                    f"the session {session!r} names exported files, so it cannot hold / or \\ or begin with ."
+                    f"the session {session!r} names exported files, so it cannot hold /, \\, a tab or "
+                    "another control character, or begin with ."
                 )
             if (first := first_use.setdefault(session.casefold(), row)).cells["source"] != row.cells["source"]:
                 raise row.error(f"the session {session!r} is already another recording's ({first.place})")

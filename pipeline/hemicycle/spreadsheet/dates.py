@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 
 from dateutil import parser as dates
 
@@ -26,6 +26,11 @@ def read_moments(rows: Sequence[Row], column: str) -> list[datetime | None]:
             raise row.error(f"{row.cells[column]!r} may be day first or month first; write it as year-month-day")
         moments.append(possible.pop())
     return moments
+
+
+def read_time_of_day(row: Row, column: str) -> time:
+    """From a cell that has a date too, whose order of day and month then does not matter."""
+    return next(iter(_readings(row, column).values())).timetz()
 
 
 def _readings(row: Row, column: str) -> dict[str, datetime]:
