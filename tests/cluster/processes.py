@@ -88,6 +88,13 @@ def wait_until(condition):
     return result
 
 
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 def json_in(path):
     """None until the file is whole."""
     with suppress(OSError, ValueError):

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub.constants import HF_HOME
 
 from tests.cluster.archives import results
-from tests.cluster.processes import HEMICYCLE, QUICKLY, free_port, only_error, wait_until
+from tests.cluster.processes import HEMICYCLE, QUICKLY, free_port, is_alive, only_error, wait_until
 
 
 @pytest.fixture
@@ -60,13 +60,6 @@ def test_it_gives_the_same_tables_and_keeps_to_itself(
     assert requests == []
     assert list(home.iterdir()) == []
     wait_until(lambda: not any(is_alive(process) for process in family))
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 @pytest.mark.parametrize("engine", ["ray", "dask"])

@@ -6,9 +6,11 @@ decoder that crashes or hangs takes down neither the worker nor its other tasks.
 
 import logging
 import multiprocessing
+import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from unittest.mock import patch
 
 import dask.config
@@ -23,7 +25,6 @@ from hemicycle.errors import HemicycleError, PassingFault, UsageError
 _CONNECT_SECONDS = 10
 # Dask's watch over itself takes a twentieth of a core, and shows nothing without a dashboard.
 _UNWATCHED = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "1s"}
-_children = Pool()  # of the Dask worker that has imported this module
 
 
 class DaskEngine(Engine):
@@ -38,7 +39,8 @@ class DaskEngine(Engine):
 
     def submit(self, task: Task[Value]) -> Future[Outcome[Value]]:
         with self._connected() as client:
-            future: Future[Outcome[Value]] = client.get_executor(pure=False, retries=0).submit(_Delegated(task))
+            executor = client.get_executor(pure=False, retries=0)
+            future: Future[Outcome[Value]] = executor.submit(_Delegated(client.id, task))
             return future
 
     def explain(self, error: BaseException) -> HemicycleError:
@@ -66,6 +68,7 @@ class DaskEngine(Engine):
                 raise UsageError(f"The Dask scheduler at {self.address} cannot be joined: {error}") from error
             self._client = client
             self._session.callback(client.close)
+            self._session.callback(_stop_tasks, client)
         try:
             yield self._client
         except (OSError, ClosedClientError) as error:
@@ -85,9 +88,31 @@ class DaskEngine(Engine):
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
             )
         self._session.callback(cluster.close)
-        self._session.callback(_children.close)
         cluster.sync(_stop_serving_pages, [cluster.scheduler, *cluster.workers.values()])
         return cluster
+
+
+class _Children:
+    """A Dask worker's child processes, by the client that they work for. Dask cannot stop a task that has begun."""
+
+    def __init__(self) -> None:
+        self._pools: dict[str, Pool] = defaultdict(Pool)
+        self._dismissed: set[str] = set()
+        self._lock = threading.Lock()
+
+    def submit(self, client: str, task: Task[Value]) -> Future[Outcome[Value]]:
+        with self._lock:
+            if client in self._dismissed:  # while the task was waiting for a thread
+                raise CancelledError
+            return self._pools[client].submit(task)
+
+    def dismiss(self, client: str) -> None:
+        with self._lock:
+            self._dismissed.add(client)
+            self._pools.pop(client, Pool()).close()
+
+
+_children = _Children()  # of the Dask worker that has imported this module
 
 
 class _Delegated:
@@ -95,12 +120,22 @@ class _Delegated:
 
     __name__ = "hemicycle"
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def __init__(self, client: str, task: Task) -> None:
+        self._client, self._task = client, task
 
     def __call__(self) -> Outcome:
         multiprocessing.current_process().daemon = False  # a nanny's worker is a daemon, and may have no children
-        return _children.submit(self._task).result()
+        return _children.submit(self._client, self._task).result()
+
+
+def _stop_tasks(client: Client) -> None:
+    if client.status == "running":
+        with suppress(OSError):  # the scheduler may be lost at this very moment
+            client.run(_dismiss, client.id, on_error="ignore", callback_timeout=_CONNECT_SECONDS)
+
+
+def _dismiss(client: str) -> None:
+    _children.dismiss(client)
 
 
 async def _stop_serving_pages(nodes: list[Scheduler | Worker]) -> None:

@@ -5,7 +5,7 @@ import os
 import secrets
 import site
 import socket
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,7 @@ from hemicycle.errors import HemicycleError, PassingFault, UsageError
 
 _OBJECT_STORE_BYTES = 1 << 28  # features go through the archive, so only summaries are held here
 _CONNECT_SECONDS = 10
+_CANCEL_SECONDS = 10
 _LOSSES = (
     exceptions.NodeDiedError,
     exceptions.LocalRayletDiedError,
@@ -36,6 +37,7 @@ class RayEngine(Engine):
     def __init__(self, address: str | None, workers: int | None) -> None:
         super().__init__(address, workers)
         self._session: ExitStack | None = None
+        self._unfinished: dict[Future, ray.ObjectRef] = {}
 
     def slots(self, needs: Needs) -> int:
         self._open()
@@ -46,7 +48,10 @@ class RayEngine(Engine):
         self._open()
         # A cluster that was started here has the workers that were asked for, whatever Ray thinks of the memory.
         remote = _remote(task.needs.memory, None) if self.address else _remote(0, str(Path.home()))
-        future: Future[Outcome[Value]] = remote.remote(task).future()
+        reference = remote.remote(task)
+        future: Future[Outcome[Value]] = reference.future()
+        self._unfinished[future] = reference
+        future.add_done_callback(self._unfinished.pop)
         return future
 
     def explain(self, error: BaseException) -> HemicycleError:
@@ -75,7 +80,15 @@ class RayEngine(Engine):
                     _start_here(self.workers, session)
             elif not self.address:
                 raise UsageError('This process is connected to Ray already; pass address="auto" to use that cluster')
+            session.callback(self._stop_tasks)
             self._session = session.pop_all()
+
+    def _stop_tasks(self) -> None:
+        """Disconnecting would end them too, but the connection may be the caller's."""
+        unfinished, self._unfinished = self._unfinished.copy(), {}
+        for reference in unfinished.values():
+            ray.cancel(reference, force=True)
+        wait(unfinished, _CANCEL_SECONDS)
 
 
 @cache
