@@ -10,6 +10,7 @@ import yaml
 
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import writing
+from hemicycle.cli.submit import _command
 from hemicycle.storage import Location
 from tests.cluster.archives import results, stored_chunks, upload
 from tests.cluster.processes import HEMICYCLE, QUICKLY, ROOT, free_port, only_error
@@ -74,6 +75,12 @@ def test_a_user_can_leave_come_back_and_stop_a_job(recordings, submit, tmp_path)
 
     obstacle.unlink()
     assert "Finished 1 session" in submit(*arguments).finish()
+
+
+def test_a_models_folder_is_a_path_whatever_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    words = list(_command(["in", "--out", "out", "--models", "auto", "--voice-model", "auto"]))
+    assert [words[words.index(option) + 1] for option in ("--models", "--voice-model")] == [f"{tmp_path}/auto", "auto"]
 
 
 def test_a_path_that_the_cluster_lacks_is_wrong_usage(submit, tmp_path):

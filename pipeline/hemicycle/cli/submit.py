@@ -79,9 +79,10 @@ def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
     if given.get_parameter_source("engine") == click.core.ParameterSource.COMMANDLINE:
         raise click.UsageError("A submitted run always uses Ray, so it takes no --engine.")
     values = given.params | {"engine": "ray", "address": "auto", "out": Location.of(given.params["out"]).uri}
-    for name in ("models", "voice_model"):
-        if values[name] and values[name] not in _MODEL_NAMES:
-            values[name] = _absolute(values[name])
+    if values["models"]:
+        values["models"] = _absolute(values["models"])
+    if values["voice_model"] and values["voice_model"] not in _MODEL_NAMES:
+        values["voice_model"] = _absolute(values["voice_model"])
     if config := values["config"]:
         read_config(config)
         values["config"] = Enclosure(Path(config).read_bytes(), as_path=True)
