@@ -1,5 +1,7 @@
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import ffmpeg
 import imageio_ffmpeg
@@ -8,19 +10,23 @@ import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
+from benchmarks.refit import best_threshold
 from hemicycle.archive.reader import Archive
 from hemicycle.cli import main
+from hemicycle.driver.request import Request
+from hemicycle.engines import open_engine
 from hemicycle.errors import UsageError
 from hemicycle.face.classic.watching import Changes
 from hemicycle.labelling import Turns
+from hemicycle.methods import flsd
 from hemicycle.methods.flsd.faces import DominantFaces
 from hemicycle.methods.reid.gallery import identify
 from hemicycle.rows import Features
+from hemicycle.settings import settings_from
 from hemicycle.sweep.faces import face_trials
 from hemicycle.sweep.features import sharing_features
 from hemicycle.sweep.grid import Excerpts, Point, read_grid
-from hemicycle.sweep.refit import best_threshold
-from hemicycle.sweep.speakers import Conventions
+from hemicycle.sweep.speakers import Conventions, fit_points
 from hemicycle.sweep.views import tables_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "sweeps"
@@ -53,6 +59,10 @@ def cli(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
+def stores_of(grid):
+    return sharing_features(grid.points, Request.of([], "unused", {}, None, None), open_engine())
+
+
 def grid_of(folder, text, name="grid"):
     (folder / f"{name}.toml").write_text(text)
     return folder / f"{name}.toml"
@@ -62,7 +72,7 @@ def grid_of(folder, text, name="grid"):
     ("name", "points"), [("reid-tables", 960), ("flsd-tables", 8), ("flsd-figure-4", 16), ("flsd-figure-5", 24)]
 )
 def test_each_experiment_decodes_once(name, points):
-    [served] = sharing_features(read_grid(EXAMPLES / f"{name}.toml", {}).points).values()
+    [served] = stores_of(read_grid(EXAMPLES / f"{name}.toml", {})).values()
     assert len(served) == points
 
 
@@ -75,7 +85,7 @@ def test_a_setting_that_extraction_reads_gets_its_own_features(tmp_path):
     grid = read_grid(
         grid_of(tmp_path, "settings.method = 'reid'\ngrid.reid = {frame_rate = [2, 5], grid = [3, 5]}"), {}
     )
-    assert [len(points) for points in sharing_features(grid.points).values()] == [2, 2]
+    assert [len(points) for points in stores_of(grid).values()] == [2, 2]
 
 
 def test_sweeps_share_features_and_agree_with_a_run(sample, tmp_path):
@@ -117,6 +127,26 @@ def test_sweeps_share_features_and_agree_with_a_run(sample, tmp_path):
     assert (out / "faces-1.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_points_share_their_threads_only_if_the_fit_stays_the_same(extract, tmp_path):
+    text = """
+    settings = { method = "flsd", flsd.scope = "archive" }
+    [grid.change]
+    nothing = {}
+    count = { speakers = 2, flsd.most_speakers = 3 }
+    reduction = { flsd = { face_reduction = "pca", face_dimensions = 2 } }
+    fusion = { flsd = { lip_threshold = 9, cluster_weight = 0, core_fusion = false } }
+    pixels = { flsd.face_features = "pixels" }
+    """
+    points, features = read_grid(grid_of(tmp_path, text), {}).points, extract("flsd", 0, 30)
+    with patch.object(flsd, "thread", wraps=flsd.thread) as thread:
+        fitted = fit_points([SimpleNamespace(features=lambda: features)], points)
+    assert thread.call_count == 2
+    for point, projections in zip(points, fitted, strict=True):
+        settings = settings_from(point.choices)
+        alone = flsd.fit(flsd.thread(features, settings), settings)
+        assert all(np.array_equal(projections[name].axes, alone[name].axes) for name in ("voice", "face"))
+
+
 def test_true_threads_see_past_what_changes_between_shots():
     random, edges = np.random.default_rng(0), np.arange(161) / 5
     shot = np.arange(160) // 20
@@ -139,7 +169,7 @@ def test_a_cell_is_the_mean_of_the_trials_that_match(tmp_path):
     tables = [{ title = "T", rows = ["speakers"], where = { projection = true }, deviation = true }]
     """
     results = [
-        {"speakers": speakers, "projection": projection, "der": der}
+        {"speakers": speakers, "projection": projection, "der": der, "voice_model_used": ""}
         for speakers, projection, der in [("2", "true", 1), ("2", "true", 3), ("2", "false", 90), ("3", "true", np.nan)]
     ]
     lines = tables_of(read_grid(grid_of(tmp_path, text), {}), results).splitlines()

@@ -3,6 +3,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from hemicycle import hub, open_archive
@@ -92,6 +93,18 @@ def test_a_refusal_falls_back_to_mfcc_and_the_named_command_upgrades(command, jo
     mock_hub.voice = model
     assert command(*upgrade.split()).returncode == 0
     assert voice_models(tmp_path) == ["campplus"]
+
+
+def test_a_sweep_says_that_it_fell_back_and_the_next_one_asks_again(command, job, mock_hub, tmp_path):
+    (tmp_path / "grid.toml").write_text("grid.speakers = [2]")
+    (tmp_path / "sitting.rttm").write_text("SPEAKER sitting 1 0 12 <NA> <NA> chair <NA> <NA>")
+    for answer, name in (403, "mfcc"), (mock_hub.voice, "campplus"):
+        mock_hub.voice = answer
+        result = command("sweep", tmp_path / "grid.toml", *job[1:], "--reference", tmp_path / "sitting.rttm")
+        assert (result.returncode, "refused" in result.stderr) == (0, name == "mfcc")
+        assert "--reextract" not in result.stderr
+        assert pq.read_table(tmp_path / "archive/grid.parquet")["voice_model_used"].to_pylist() == [name]
+        assert f"fused method: {name}" in (tmp_path / "archive/grid.md").read_text()
 
 
 def test_a_cluster_run_never_falls_back(command, job, mock_hub, tmp_path):

@@ -52,6 +52,6 @@ def sweep(
             click.echo(f"Wrote {request.out / name}")
     else:
         click.echo("Nothing could be scored.")
-    display.show_failures(done.failures)
+    display.show_failures(sorted(done.failures))
     if done.failures or not done.results:
         raise SystemExit(1)

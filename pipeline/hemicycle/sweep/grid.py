@@ -16,6 +16,7 @@ from hemicycle.scoring.tally import HEADINGS
 from hemicycle.settings import Choices, Section, merged, settings_from
 
 SESSION = "session"  # tables and plots can use it like an axis
+VOICE_MODEL = "voice_model_used"
 MOST_POINTS = 100_000
 
 
@@ -51,7 +52,7 @@ class Excerpts(Section, frozen=True):
     true_threads: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Point:
     labels: dict[str, str]  # its value on each axis
     choices: Choices
@@ -105,7 +106,7 @@ def _axes(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, dict[s
         name = prefix + key
         if not values or not isinstance(values, list | dict):
             raise ValueError(f"the axis {name} needs a list of values, or a table of named groups of settings")
-        if name == SESSION or name in HEADINGS:
+        if name in (SESSION, VOICE_MODEL, *HEADINGS):
             raise ValueError(f"an axis cannot be called {name}, which is a column of the results")
         if isinstance(values, list):
             yield name, {_label(value): _nested(name, value) for value in values}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from hemicycle.flsd import Projection, Scatter
 from hemicycle.labelling import bridge
@@ -11,11 +12,21 @@ from hemicycle.methods import method_for
 from hemicycle.rows import Array
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.tally import Tally
-from hemicycle.settings import MAX_SPEAKERS, Settings, settings_from
+from hemicycle.settings import MAX_SPEAKERS, FlsdSettings, Settings, settings_from
+from hemicycle.stages.fit import added
 from hemicycle.sweep.features import Extracted
 from hemicycle.sweep.grid import Point
 
 Projections = dict[str, Projection]
+
+_AFTER_THREADING = (
+    "most_speakers",
+    "face_reduction",
+    "face_dimensions",
+    "lip_threshold",
+    "cluster_weight",
+    "core_fusion",
+)
 
 
 class Case(NamedTuple):
@@ -34,18 +45,20 @@ def settings_at(point: Point, speakers: Array) -> Settings:
     return settings_from(point.choices | {"speakers": count} if point.count_given else point.choices)
 
 
-def fit_points(cases: Sequence[Case], points: Sequence[Point]) -> list[Projections]:
+def fit_points(sessions: Sequence[Extracted], points: Sequence[Point]) -> list[Projections]:
     """Each point's projections over all the sessions, as a run would fit them."""
-    totals: list[dict[str, Scatter]] = [{} for _ in points]
-    for session, reference in cases:
+    every = [settings_from(point.choices) for point in points]
+    totals: dict[Settings, dict[str, Scatter]] = {threading_of(settings): {} for settings in every}
+    for session in sessions:
         features = session.features()
-        for total, point in zip(totals, points, strict=True):
-            settings = settings_at(point, reference.turns.speaker)
-            if settings.projection:
-                for name, scatter in method_for(settings).thread(features, settings).items():
-                    total[name] = total[name] + scatter if name in total else scatter
-    every = (settings_from(point.choices) for point in points)
-    return [method_for(settings).fit(total, settings) for settings, total in zip(every, totals, strict=True)]
+        totals = {way: added([total, method_for(way).thread(features, way)]) for way, total in totals.items()}
+    return [method_for(settings).fit(totals[threading_of(settings)], settings) for settings in every]
+
+
+def threading_of(settings: Settings) -> Settings:
+    """The settings with the defaults of those that only later steps read, so that points can share their threads."""
+    flsd = replace(settings.flsd, **{name: getattr(FlsdSettings(), name) for name in _AFTER_THREADING})
+    return replace(settings, speakers=None, flsd=flsd)
 
 
 def score_speakers(conventions: Conventions, task: tuple[Case, list[tuple[Point, Projections]]]) -> list[list[Tally]]:

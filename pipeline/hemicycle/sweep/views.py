@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from hemicycle.errors import UsageError
 from hemicycle.scoring.table import figure, markdown_table, plain
 from hemicycle.scoring.tally import HEADINGS
-from hemicycle.sweep.grid import SESSION, Grid, Plot, Table, conditions
+from hemicycle.sweep.grid import SESSION, VOICE_MODEL, Grid, Plot, Table, conditions
 from hemicycle.sweep.run import Result
 
 Labels = tuple[str, ...]
@@ -33,11 +33,15 @@ def files_of(grid: Grid, results: Sequence[Result], conventions: Mapping[str, fl
 
 
 def tables_of(grid: Grid, results: Sequence[Result]) -> str:
-    return "\n".join(f"## {plain(table.title)}\n\n{_markdown(table, results)}\n" for table in grid.tables)
+    parts = [f"## {plain(table.title)}\n\n{_markdown(table, results)}\n" for table in grid.tables]
+    if models := sorted({str(result[VOICE_MODEL]) for result in results} - {""}):
+        parts.append(f"Voice model of the fused method: {plain(', '.join(models))}\n")
+    return "\n".join(parts)
 
 
 def _parquet(grid: Grid, results: Sequence[Result], conventions: Mapping[str, float]) -> bytes:
-    columns = dict.fromkeys([*grid.axes, SESSION], pa.string()) | dict.fromkeys([*HEADINGS, *conventions], pa.float64())
+    columns = dict.fromkeys([*grid.axes, SESSION, VOICE_MODEL], pa.string())
+    columns |= dict.fromkeys([*HEADINGS, *conventions], pa.float64())
     rows = [{**result, **conventions} for result in results]
     arrays = [pa.array([row[name] for row in rows], kind, from_pandas=True) for name, kind in columns.items()]
     buffer = io.BytesIO()

@@ -1,6 +1,6 @@
 """Fit the two things that the published methods learn from labelled video, and write them into the package.
 
-    python -m hemicycle.sweep.refit VIDEO... --work DIR
+    python -m benchmarks.refit VIDEO... --work DIR
 
 Each video needs SESSION.shots.csv beside it. Do not score the methods on the videos that they were fitted on.
 """
@@ -9,7 +9,7 @@ import itertools
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import get_args, get_type_hints
+from typing import NamedTuple, get_args, get_type_hints
 
 import click
 import numpy as np
@@ -34,17 +34,33 @@ from hemicycle.sweep.run import cases_of
 from hemicycle.sweep.speakers import Case, Conventions
 
 _EXCERPT_FACES = range(2, weight.MOST_CLUSTERS + 2)
+_FEWEST_TRIALS = 8  # a count with fewer takes the line of all trials
 _QUANTILES = np.linspace(0.01, 0.6, 40)  # of all distances between shots: the thresholds tried
 _PLATEAU = 5  # neighbouring thresholds are averaged, so that a lucky spike does not win
 
 
-def weight_trials(cases: Sequence[Case]) -> Iterator[weight.Trial]:
+class Trial(NamedTuple):
+    clusters: int
+    spread_ratio: float
+    accuracy: float  # of the face labels, 0 to 1
+
+
+def weight_trials(cases: Sequence[Case]) -> Iterator[Trial]:
     for session, reference in cases:
         features = session.features()
         for count in _EXCERPT_FACES:
             point = Point({}, {"method": "flsd"}, False, Excerpts(count))
             for clusters, tally in face_trials(features, reference.turns, point, Conventions(0, 0)):
-                yield weight.Trial(clusters.count, clusters.spread_ratio, tally.figures()["dar"] / 100)
+                yield Trial(clusters.count, clusters.spread_ratio, tally.figures()["dar"] / 100)
+
+
+def fit_lines(trials: Sequence[Trial]) -> weight.Lines:
+    def line(clusters: int) -> list[float]:
+        alike = [trial for trial in trials if min(trial.clusters, weight.MOST_CLUSTERS) == clusters]
+        _, ratios, accuracies = np.transpose(alike if len(alike) >= _FEWEST_TRIALS else trials)
+        return np.polyfit(ratios, accuracies, 1).round(3).tolist()
+
+    return {str(clusters): line(clusters) for clusters in range(2, weight.MOST_CLUSTERS + 1)}
 
 
 def fit_thresholds(cases: Sequence[Case]) -> dict[str, float]:
@@ -89,11 +105,13 @@ def _labelled_subjects(case: Case) -> tuple[list[Keyfaces], Array]:
 
 def _cases(videos: Sequence[Path], work: Path, method: str) -> list[Case]:
     unfitted = {"method": method, "flsd": {"cluster_weight": 0}, "reid": {"threshold": 0}}
-    [(store, [point])] = sharing_features([Point({}, unfitted, False, Excerpts())]).items()
+    point = Point({}, unfitted, False, Excerpts())
     cases = []
     with open_engine() as engine:
         for video in videos:
-            sessions, failures = extracted(Request.of([video], work, {}, None, None), store, point, engine, Progress())
+            request = Request.of([video], work, {}, None, None)
+            [store] = sharing_features([point], request, engine)
+            sessions, failures = extracted(request, store, point, engine, Progress())
             if failures:
                 raise UsageError(str(failures[0]))
             cases += cases_of(sessions, video.parent, "faces")
@@ -108,7 +126,7 @@ def refit(videos: Sequence[Path], work: Path) -> None:
         trials = list(weight_trials(_cases(videos, work, "flsd")))
         if not trials:
             raise UsageError("None of the videos shows the faces of two people")
-        fitted = {weight.FITTED: weight.fit_lines(trials), gallery.FITTED: fit_thresholds(_cases(videos, work, "reid"))}
+        fitted = {weight.FITTED: fit_lines(trials), gallery.FITTED: fit_thresholds(_cases(videos, work, "reid"))}
     except HemicycleError as error:
         raise click.ClickException(str(error)) from error
     for file, values in fitted.items():
