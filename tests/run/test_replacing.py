@@ -104,4 +104,5 @@ def test_a_few_changes_or_silence_prove_nothing():
         return Features(Levels(start, start + 0.1, values, values))
 
     speech = np.random.default_rng(0).normal(size=300)
-    assert [agreement(levels(values), levels(values)) for values in (speech, speech[:30], 0 * speech)] == [1, 0, 0]
+    assert [agreement(levels(values), levels(values + 1)) for values in (speech, speech[:30])] == [1, 0]
+    assert [agreement(levels(values), levels(values)) for values in (speech[:30], 0 * speech)] == [1, 0]

@@ -17,8 +17,11 @@ from hemicycle.rows import Array, Features, Rows, coinciding
 from hemicycle.voice.levels import Levels
 from hemicycle.voice.pieces import Pieces
 
+_Evidence = list[tuple[type[Rows], str]]  # tables, and a column of each
+
 _LEAST_AGREEMENT = 0.75  # unrelated recordings get about 0.5, and a copy that is late by a codec's frame over 0.8
 _FEWEST_CHANGES = 60  # so that chance does not reach it
+_FEWEST_EQUAL = 5  # different values that recur exactly, as after retagging, which prove as much
 _SHORTEST_SPAN = 0.3  # shorter rows are pooled, as such a delay would put them out of step
 _STRETCH_SECONDS, _MOST_STRETCHES = 30, 20  # each must agree, or the file has been edited
 
@@ -43,8 +46,12 @@ def _holds_the_same(work: Work, old: Entry, new: Entry) -> bool:
 
 def agreement(old: Features, new: Features) -> float:
     """By the best evidence that both have. A picture counts only without sound, as two sittings can share a slate."""
-    heard = [(Pieces, "voice"), (Pieces, "heard"), (Levels, "mean")]  # `heard` outlasts a change of voice model
-    seen = [(Lips, "motion"), (Changes, "change")]
+    heard: _Evidence = [
+        (Pieces, "voice"),
+        (Pieces, "heard"),
+        (Levels, "mean"),
+    ]  # `heard` outlasts a change of voice model
+    seen: _Evidence = [(Lips, "motion"), (Changes, "change")]
     evidence = heard if any(kind in features for kind, _ in heard for features in (old, new)) else seen
     shared = [(old[kind], new[kind], column) for kind, column in evidence if kind in old and kind in new]
     return max((_in_step(*tables) for tables in shared), default=0.0)
@@ -54,6 +61,9 @@ def _in_step(old: Rows, new: Rows, column: str) -> float:
     """The share of a column's changes that go the same way in both, in the stretch where it is lowest."""
     if not (old and new):
         return 0.0
+    values = old.columns()[column]
+    if np.array_equal(values, new.columns()[column]) and len(np.unique(values)) >= _FEWEST_EQUAL:
+        return 1.0
     pooled = max(round(_SHORTEST_SPAN / np.median(old.seconds)), 1)
     spans = Rows(old.start, old.start + pooled * old.seconds)[::pooled]
     before, after = (np.sign(np.diff(_during(spans, rows, column), axis=0)) for rows in (old, new))
