@@ -18,6 +18,8 @@ _SOUND_CORE_SECONDS = 1 / 240
 _CORE_SECONDS_PER_PIXEL = 1 / 70 / (1280 * 720 * 25)
 _SOUND_BYTES = 620
 _PICTURE_BYTES = 1100
+# Per session and stream, however short: its scatters, and the tasks' overheads.
+_STREAM_CORE_SECONDS, _STREAM_BYTES = 0.05, 800_000
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,15 @@ def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     chunks = [(end - start, job.recording) for job in jobs for start, end in job.work.missing_spans(job.entry)]
     heard = sum(seconds for seconds, recording in chunks if recording.sound)
     seen = [(seconds, recording.picture) for seconds, recording in chunks if recording.picture]
+    watched = sum(seconds for seconds, _ in seen)
     pixels = sum(seconds * picture.width * picture.height * picture.frame_rate for seconds, picture in seen)
+    streams = sum(bool(job.recording.sound) + bool(job.recording.picture) for job in jobs) if chunks else 0
     return Estimate(
         sessions=len(jobs),
         finished=sum(entry.is_finished(keys) for entry in entries),
         duplicates=len(planned.duplicates),
         failures=list(planned.failures.values()),
         media_seconds=sum(seconds for seconds, _ in chunks),
-        core_seconds=heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL,
-        storage_bytes=heard * _SOUND_BYTES + sum(seconds for seconds, _ in seen) * _PICTURE_BYTES,
+        core_seconds=heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS,
+        storage_bytes=heard * _SOUND_BYTES + watched * _PICTURE_BYTES + streams * _STREAM_BYTES,
     )
