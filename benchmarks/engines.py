@@ -21,7 +21,7 @@ def main() -> None:
     _many_sessions()
 
 
-def short_sessions(count: int) -> Path:
+def _short_sessions(count: int) -> Path:
     """A folder of different clips, cut from the benchmark's sound."""
     folder = MADE / f"sessions-{count}"
     if not folder.exists():
@@ -78,7 +78,7 @@ def _costs() -> None:
 
 def _many_sessions() -> None:
     heading(f"Sessions of {_SESSION_SECONDS} s", "Seconds", "Per 1,000", "Driver, MB", "Again with nothing new, s")
-    clips = sorted(short_sessions(max(_SESSION_COUNTS)).iterdir())
+    clips = sorted(_short_sessions(max(_SESSION_COUNTS)).iterdir())
     for count in _SESSION_COUNTS:
         with scratch() as folder:
             (inputs := folder / "inputs").mkdir()
