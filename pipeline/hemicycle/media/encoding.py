@@ -12,7 +12,7 @@ from hemicycle.media.audio import SAMPLE_RATE
 from hemicycle.rows import Array
 
 _CODINGS = {
-    "flac": ("flac", {}),
+    "flac": ("flac", {"compression_level": "3"}),  # twice as fast as the usual level, and hardly larger
     # Only a constant rate seeks exactly. Level 7 is five times as fast as LAME's usual one.
     "mp3": ("libmp3lame", {"b": "32000", "compression_level": "7"}),
 }
