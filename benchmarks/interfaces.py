@@ -97,8 +97,6 @@ def _processing(media: Path, folder: Path) -> Seconds:
     seconds = {
         "decoding all of it": _decoding(media, "audio video"),
         "`run`": run("archive", *_VOICE),
-        "`run --relabel`": run("archive", "--relabel"),
-        "`run`, nothing new": run("archive"),
         "`run --dry-run`": run("none", "--dry-run"),
         "`run --modality audio`": run("audio", *_VOICE, "--modality", "audio"),
         "`run --voice-model mfcc`": run("mfcc", "--voice-model", "mfcc"),
@@ -133,7 +131,7 @@ def _cutting(media: Path, folder: Path) -> Seconds:
     }
 
 
-def _reading(_media: Path, folder: Path) -> Seconds:
+def _reading(media: Path, folder: Path) -> Seconds:
     archive = folder / "archive"
     speaker = library.open_archive(archive).speakers.to_pylist()[0]
     commands = {
@@ -148,6 +146,8 @@ def _reading(_media: Path, folder: Path) -> Seconds:
     seconds = {
         "reading every table": measure(sys.executable, "-c", _READ_TABLES, archive).seconds,
         "`open_archive().turns` in a new process": measure(sys.executable, "-c", opening).seconds,
+        "`run`, nothing new": hemicycle("run", media, "--out", archive).seconds,
+        "`run --relabel`": hemicycle("run", media, "--out", archive, "--relabel").seconds,
     }
     for command, options in commands.items():
         seconds[f"`{command}`"] = hemicycle(*command.split(), archive, *options).seconds

@@ -46,11 +46,8 @@ def _holds_the_same(work: Work, old: Entry, new: Entry) -> bool:
 
 def agreement(old: Features, new: Features) -> float:
     """By the best evidence that both have. A picture counts only without sound, as two sittings can share a slate."""
-    heard: _Evidence = [
-        (Pieces, "voice"),
-        (Pieces, "heard"),
-        (Levels, "mean"),
-    ]  # `heard` outlasts a change of voice model
+    # A piece's `heard` outlasts a change of voice model.
+    heard: _Evidence = [(Pieces, "voice"), (Pieces, "heard"), (Levels, "mean")]
     seen: _Evidence = [(Lips, "motion"), (Changes, "change")]
     evidence = heard if any(kind in features for kind, _ in heard for features in (old, new)) else seen
     shared = [(old[kind], new[kind], column) for kind, column in evidence if kind in old and kind in new]
