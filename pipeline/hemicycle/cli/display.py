@@ -91,7 +91,7 @@ def show_estimate(estimate: "Estimate", cores: int) -> None:
     click.echo(f"To do:      {counted(estimate.sessions, 'session')}, {estimate.media_seconds / 3600:,.2f} hours")
     click.echo(f"Finished:   {counted(estimate.finished, 'session')}")
     click.echo(f"Duplicates: {estimate.duplicates}")
-    click.echo(f"Time:       about {clock(estimate.core_seconds / cores)} on {counted(cores, 'worker')}")
+    click.echo(f"Time:       about {clock(estimate.seconds_on(cores))} on {counted(cores, 'worker')}")
     click.echo(f"Storage:    about {max(estimate.storage_bytes / 1e6, bool(estimate.sessions)):,.0f} MB")
     show_failures(estimate.failures)
 

@@ -20,6 +20,7 @@ _SOUND_BYTES = 620
 _PICTURE_BYTES = 1100
 # Per session and stream, however short: its scatters, and the tasks' overheads.
 _STREAM_CORE_SECONDS, _STREAM_BYTES = 0.05, 800_000
+_START_UP_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,9 @@ class Estimate:
     media_seconds: float  # still to decode
     core_seconds: float
     storage_bytes: float
+
+    def seconds_on(self, cores: int) -> float:
+        return _START_UP_SECONDS * bool(self.sessions) + self.core_seconds / cores
 
 
 class _NewArchive(Archive):
