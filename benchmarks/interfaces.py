@@ -1,6 +1,6 @@
 """Every command and Python entry point on a 10 s clip, an hour and 2,000 sessions, each as a multiple of its floor.
 
-All three are television footage without labels, which nothing was tuned to.
+All three are made from television footage without labels.
 """
 
 import json

@@ -14,8 +14,8 @@ from hemicycle.progress import Progress
 from hemicycle.storage import Location
 
 # Per second of media, on the machine of docs/benchmarks.md.
-_SOUND_CORE_SECONDS = 1 / 240
-_CORE_SECONDS_PER_PIXEL = 1 / 70 / (1280 * 720 * 25)
+_SOUND_CORE_SECONDS = 1 / 200
+_CORE_SECONDS_PER_PIXEL = 1 / 62 / (1280 * 720 * 25)
 _SOUND_BYTES = 620
 _PICTURE_BYTES = 1100
 # Per session and stream, however short: its scatters, and the tasks' overheads.
