@@ -10,7 +10,8 @@ import numpy as np
 from hemicycle.archive.catalog import Entry
 from hemicycle.errors import HemicycleError
 from hemicycle.flsd import Projection, Scatter
-from hemicycle.rows import Columns, Features, Rows, pack, unpack
+from hemicycle.rows import Columns, Features, pack, unpack
+from hemicycle.spans import as_rows
 from hemicycle.storage import Location
 
 T = TypeVar("T")
@@ -106,8 +107,8 @@ class Work:
 
 def _less_erased(features: Features, entry: Entry) -> Features:
     if entry.unseen:
-        features = features.without(Rows(*np.transpose(entry.unseen)), having="box")
-    return features.without(Rows(*np.transpose(entry.erased))) if entry.erased else features
+        features = features.without(as_rows(entry.unseen), having="box")
+    return features.without(as_rows(entry.erased)) if entry.erased else features
 
 
 def _flatten(records: Mapping[str, object]) -> Columns:

@@ -13,7 +13,8 @@ from hemicycle.errors import BadInput, PassingFault
 from hemicycle.media.audio import SAMPLE_RATE
 from hemicycle.media.encoding import encoded
 from hemicycle.progress import log
-from hemicycle.rows import Array, Rows
+from hemicycle.rows import Array
+from hemicycle.spans import as_rows
 from hemicycle.storage import Location
 
 Span = tuple[float, float]
@@ -72,7 +73,7 @@ def _chosen_spans(session: StoredSession, entry: Entry) -> dict[int, Span]:
     if not (entry.recording.sound and session.turns):
         return {}
     middles = sorted((_middle(*stretch), speaker) for speaker, stretch in clearest_stretches(session.turns).items())
-    erased = is_erased(entry, Rows(*np.transpose([span for span, _ in middles])))
+    erased = is_erased(entry, as_rows(span for span, _ in middles))
     return {speaker: span for (span, speaker), is_gone in zip(middles, erased, strict=True) if not is_gone}
 
 
