@@ -12,18 +12,20 @@ from unittest.mock import patch
 
 from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, row, scratch
 from hemicycle.archive.reader import Archive
-from hemicycle.archive.work import Work
-from hemicycle.labelling import Turns
-from hemicycle.methods.fused import voices
+from hemicycle.archive.store import FeatureStore
+from hemicycle.audio.segments import Segments
+from hemicycle.core.labelling import Turns
+from hemicycle.diarization.voice import similarity as likeness
+from hemicycle.diarization.voice import speakers as voices
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_references
 from hemicycle.scoring.tally import Tally
-from hemicycle.voice import likeness
-from hemicycle.voice.pieces import Pieces
 
 SETS = ("audio", "filmed", "conversations")
 MODELS = {"CAM++": CAMPPLUS, "mfcc": "mfcc"}
-THRESHOLDS = [{"_SAME": same, "_CROWD_PULL": pull} for same, pull in product((0.82, 0.85, 0.88, 0.91), (0.3, 0.4, 0.5))]
+THRESHOLDS = [
+    {"_SAME": same, "_COHORT_PULL": pull} for same, pull in product((0.82, 0.85, 0.88, 0.91), (0.3, 0.4, 0.5))
+]
 
 Scores = Mapping[str, Tally]
 
@@ -31,15 +33,15 @@ Scores = Mapping[str, Tally]
 @dataclass(frozen=True)
 class Run:
     scores: Scores
-    pieces: Mapping[str, Pieces]
+    segments: Mapping[str, Segments]
     references: Mapping[str, Reference]
 
     def relabelled(self, projection: bool = True, alone: bool = False, counted: bool = False) -> Scores:
-        scatters = {session: voices.scatter(pieces) for session, pieces in self.pieces.items()}
+        scatters = {session: voices.scatter(segments) for session, segments in self.segments.items()}
         total, scores = reduce(add, scatters.values()), {}
         for session, reference in self.references.items():
             fitted = voices.fit(scatters[session] if alone else total) if projection else None
-            heard = voices.Voices.of(self.pieces[session], fitted)
+            heard = voices.Voices.of(self.segments[session], fitted)
             count = len(set(reference.turns.speaker)) if counted else None
             scores[session] = compare(reference, heard.labelling(heard.cluster(count), count).turns)
         return scores
@@ -49,13 +51,13 @@ def run(name: str, model: object) -> Run:
     with scratch() as out:
         hemicycle("run", BENCH / name, "--out", out, "--voice-model", model, "--modality", "audio")
         archive = Archive(out)
-        references, scores, pieces = read_references(BENCH / name, archive.select()), {}, {}
+        references, scores, segments = read_references(BENCH / name, archive.select()), {}, {}
         for session in sorted(references):
             table = archive.table("turns", [session])
             turns = Turns(*(table[column].to_numpy() for column in ("start", "end", "speaker", "confidence")))
             scores[session] = compare(references[session], turns)
-            pieces[session] = Work(archive.root).read_features(archive.catalog[session])[Pieces]
-    return Run(scores, pieces, references)
+            segments[session] = FeatureStore(archive.root).read_features(archive.catalog[session])[Segments]
+    return Run(scores, segments, references)
 
 
 def der(*scores: Scores) -> float:

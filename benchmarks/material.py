@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import BENCH, made
-from hemicycle.labelling import Turns
+from hemicycle.core.labelling import Turns
 from hemicycle.media.probe import probe
 from hemicycle.scoring.references import read_turns
 

@@ -12,24 +12,24 @@ import soundfile
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, measure, row, scratch
-from benchmarks.simulated import Sitting, random_turns
-from benchmarks.voices import Population
 from hemicycle import open_archive
 from hemicycle.archive.queries import query
 from hemicycle.archive.writer import writing
-from hemicycle.curation.edit import editing
-from hemicycle.curation.list_files import read_list
-from hemicycle.curation.speaker_lists import apply_list
+from hemicycle.core.intervals import Intervals, common, seconds, shared_seconds, united
+from hemicycle.core.progress import Progress
+from hemicycle.identity.edit import editing
+from hemicycle.identity.sources.lists.naming import apply_list
+from hemicycle.identity.sources.lists.reading import read_list
 from hemicycle.media.audio import SAMPLE_RATE, read_sound
 from hemicycle.media.probe import probe
-from hemicycle.progress import Progress
-from hemicycle.spans import Spans, common, seconds, shared_seconds, united
+from tests.population import Population
+from tests.simulated import Sitting, random_turns
 
 _PLENARIES = ("plenary-1", "plenary-2")
 _LISTS = 20
 _SESSIONS, _SPEAKERS, _PEOPLE = 2000, 100, 2000
 
-Times = dict[str, dict[object, Spans]]
+Times = dict[str, dict[object, Intervals]]
 """By session, when each label speaks."""
 
 
@@ -124,7 +124,7 @@ def scale(archive: Path) -> None:
             sitting = Sitting(f"s{number:05}", random_turns(rng, 3 * _SPEAKERS, _SPEAKERS, 7200), 7200)
             yield population.speaking(sitting, dict(enumerate(who, 1)))
 
-    program = "from hemicycle.archive.writer import *; from hemicycle.stages.link import link; import sys\n"
+    program = "from hemicycle.archive.writer import *; from hemicycle.identity.linking.stage import link; import sys\n"
     program += "with writing(sys.argv[1]) as archive: link(archive)"
     heading(f"Linking, {_PEOPLE:,} simulated people", "Seconds", "Peak MB", "People found", "Right, % of time")
     steps = {
@@ -173,7 +173,7 @@ def _rttm(path: Path) -> Iterator[tuple[float, float, object]]:
         yield float(fields[3]), float(fields[3]) + float(fields[4]), fields[7]
 
 
-def _by_label(turns: Iterator[tuple[float, float, object]]) -> dict[object, Spans]:
+def _by_label(turns: Iterator[tuple[float, float, object]]) -> dict[object, Intervals]:
     spans = defaultdict(list)
     for start, end, label in turns:
         spans[label].append((start, end))

@@ -11,12 +11,12 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, made, row, scratch
 from hemicycle import open_archive
-from hemicycle.face.boxes import crop, widened
 from hemicycle.media.probe import probe
 from hemicycle.media.video import frames
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from hemicycle.scoring.tally import Tally
+from hemicycle.video.boxes import crop, widened
 
 CUT_TOLERANCE = 0.25
 VOICE_MODELS = {"CAM++": CAMPPLUS, "mfcc": "mfcc"}

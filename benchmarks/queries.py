@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from benchmarks.harness import SAMPLE, heading, hemicycle, made, row, scratch
-from benchmarks.simulated import Sitting, random_turns, write_archive
+from tests.simulated import Sitting, random_turns, write_archive
 
 SESSIONS, TURNS_EACH, SPEAKERS_EACH, PEOPLE = 5000, 2000, 40, 2000
 LONG_SECONDS, LONG_SPEAKERS, LONG_TURNS = 12 * 3600, 300, 6000

@@ -15,23 +15,23 @@ import click
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from hemicycle.driver.request import Request
+from hemicycle.core.labelling import NOBODY
+from hemicycle.core.progress import Progress
+from hemicycle.core.rows import Array
+from hemicycle.core.settings import ReidSettings
 from hemicycle.engines import open_engine
 from hemicycle.errors import HemicycleError, UsageError
-from hemicycle.face.classic.watching import Changes, find_shots
-from hemicycle.labelling import NOBODY
-from hemicycle.methods.flsd import weight
-from hemicycle.methods.reid import gallery
-from hemicycle.methods.reid.keyfaces import Keyfaces, models_of, shot_subjects
-from hemicycle.progress import Progress
-from hemicycle.rows import Array
+from hemicycle.papers.flsd import weight
+from hemicycle.papers.reid import gallery
+from hemicycle.papers.reid.keyfaces import Keyfaces, models_of, shot_subjects
+from hemicycle.papers.vision.watching import Changes, find_shots
+from hemicycle.runs.driver.request import Request
+from hemicycle.runs.sweep.faces import face_trials
+from hemicycle.runs.sweep.features import extracted, sharing_features
+from hemicycle.runs.sweep.grid import Excerpts, Point
+from hemicycle.runs.sweep.run import cases_of
+from hemicycle.runs.sweep.speakers import Case, Conventions
 from hemicycle.scoring.compare import pair_tally
-from hemicycle.settings import ReidSettings
-from hemicycle.sweep.faces import face_trials
-from hemicycle.sweep.features import extracted, sharing_features
-from hemicycle.sweep.grid import Excerpts, Point
-from hemicycle.sweep.run import cases_of
-from hemicycle.sweep.speakers import Case, Conventions
 
 _EXCERPT_FACES = range(2, weight.MOST_CLUSTERS + 2)
 _FEWEST_TRIALS = 8  # a count with fewer takes the line of all trials

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.harness import BENCH, CAMPPLUS, MADE, heading, hemicycle, made, row, scratch
 from benchmarks.material import broadcast, duration
 from hemicycle import open_archive
-from hemicycle.labelling import Turns
+from hemicycle.core.labelling import Turns
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 

@@ -19,7 +19,7 @@ from benchmarks.material import (
 )
 from benchmarks.picture import cut_f1, read_shots
 from hemicycle import open_archive
-from hemicycle.labelling import Turns
+from hemicycle.core.labelling import Turns
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from hemicycle.scoring.tally import Tally

@@ -50,7 +50,7 @@ DEBATE = [
     ("member-1", "Yes, gladly."),
     ("member-2", "Then let us also count the visitors, and publish the figures every month, "
      "so that this house can judge the result for itself."),
-    ("chair", "Does the mover wish to reply? You have one minute."),
+    ("chair", "Does the mover requested to reply? You have one minute."),
     ("member-1", "Only briefly. A trial is a fair test, and I am confident that the reading rooms will be full. "
      "I ask members on all sides to support the motion as amended."),
     ("member-2", "On those terms, my group will vote in favour, and I thank the member for listening."),

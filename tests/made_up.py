@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from click.testing import CliRunner
 
-from benchmarks.simulated import Sitting, write_archive
 from hemicycle.cli import main
-from hemicycle.labelling import Turns
+from hemicycle.core.labelling import Turns
+from tests.simulated import Sitting, write_archive
 
 AWKWARD = '=Député "A" <b>&amp;</b></script><img src=x onerror=alert(1)> -->'
 ODD_SESSION = "séance #2 100% <i>"

@@ -6,7 +6,7 @@ import pytest
 from scipy.linalg import subspace_angles
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from hemicycle.flsd import Scatter, solve
+from hemicycle.core.flsd import Scatter, solve
 
 
 def classes(seed, count=6, dimensions=12, samples=400):

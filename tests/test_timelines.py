@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hemicycle.labelling import Turns, bridge
-from hemicycle.rows import Features, Rows, coinciding, touches
+from hemicycle.core.labelling import Turns, bridge
+from hemicycle.core.rows import Features, Rows, coinciding, touches
 
 
 def turns(*rows):

@@ -12,12 +12,12 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from hemicycle.archive.reader import Archive
-from hemicycle.driver import run as driver
-from hemicycle.driver.request import Request, Summary
+from hemicycle.core.progress import Progress
+from hemicycle.core.storage import Place
 from hemicycle.engines import Engine, open_engine
-from hemicycle.errors import BadInput, PassingFault, UsageError
-from hemicycle.progress import Progress
-from hemicycle.storage import Place
+from hemicycle.errors import BadInput, TransientError, UsageError
+from hemicycle.runs.driver import run as driver
+from hemicycle.runs.driver.request import Request, Summary
 
 _one_at_a_time = Lock()
 
@@ -53,7 +53,7 @@ def diarize(
         request = Request.of([path], folder, settings, config, models)
         summary = driver.run(request, _kept_engine(workers), Progress())
         for failure in summary.failures:
-            raise (PassingFault if failure.passing else BadInput)(str(failure))
+            raise (TransientError if failure.passing else BadInput)(str(failure))
         archive = Archive(folder)
         [session] = archive.table("sessions").to_pylist()
         return Diarization(

@@ -13,9 +13,9 @@ class BadInput(HemicycleError):
     """A recording that will fail again until it changes."""
 
 
-class PassingFault(HemicycleError):
+class TransientError(HemicycleError):
     """A lost connection, a full disk or the like: the next run tries again."""
 
 
-class StorageFault(PassingFault, OSError):
+class StorageFault(TransientError, OSError):
     """Storage that cannot be reached or written. It would fail every input alike, so it ends the run."""

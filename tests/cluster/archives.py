@@ -2,7 +2,7 @@
 
 import pyarrow.parquet as pq
 
-from hemicycle.storage import Location
+from hemicycle.core.storage import Location
 
 RESULTS = ["sessions", "turns", "speakers", "people", "shots", "tracks", "private/prints", "private/points"]
 CHUNKS = 9  # in the recordings of conftest.py

@@ -16,9 +16,9 @@ from pathlib import Path
 
 from hemicycle.archive.writer import Writer
 from hemicycle.cli import main
-from hemicycle.driver import batch
 from hemicycle.engines.base import Engine
-from hemicycle.stages.extract import extract as honest_extract
+from hemicycle.runs.driver import batch
+from hemicycle.runs.stages.extract import extract as honest_extract
 
 PLAN = json.loads(os.environ["SABOTAGE"])
 honest_map, honest_write_part = Engine.map, Writer.write_part

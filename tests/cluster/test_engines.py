@@ -10,7 +10,7 @@ import pytest
 from hemicycle.engines import open_engine
 from hemicycle.engines.base import ATTEMPTS, Crash, Engine
 from hemicycle.engines.task import Needs
-from hemicycle.errors import BadInput, PassingFault, StorageFault, UsageError
+from hemicycle.errors import BadInput, StorageFault, TransientError, UsageError
 
 
 @pytest.fixture(scope="module", params=["local", "ray", "dask"])
@@ -43,7 +43,7 @@ def test_passing_faults_are_retried_and_bad_inputs_are_not(engine, tmp_path):
         raise {"bad": BadInput, "passing": ConnectionResetError, "bug": KeyError}[item](item)
 
     results = results_of(engine, work, ["bad", "passing", "bug"])
-    assert [type(results[item]) for item in ("bad", "passing")] == [BadInput, PassingFault]
+    assert [type(results[item]) for item in ("bad", "passing")] == [BadInput, TransientError]
     assert "unexpected KeyError" in str(results["bug"])
     assert {file.name: len(file.read_text()) for file in tmp_path.iterdir()} == {"bad": 1, "passing": 3, "bug": 1}
 
@@ -70,7 +70,7 @@ def test_a_usage_error_ends_the_other_tasks_and_the_engine_can_be_used_again(eng
 
 
 def test_a_worker_killed_from_outside_never_puts_the_blame_on_the_input():
-    with open_engine(workers=1) as engine, pytest.raises(PassingFault, match="killed"):
+    with open_engine(workers=1) as engine, pytest.raises(TransientError, match="killed"):
         engine.call(lambda _: os.kill(os.getpid(), signal.SIGKILL), None)
 
 
@@ -114,8 +114,8 @@ def test_workers_caps_the_share_of_a_cluster():
     ("faults", "verdict"),
     [
         ([Crash(), Crash(), Crash()], BadInput),
-        ([PassingFault("lost"), Crash(), Crash()], PassingFault),
-        ([Crash(), Crash(), PassingFault("lost")], PassingFault),
+        ([TransientError("lost"), Crash(), Crash()], TransientError),
+        ([Crash(), Crash(), TransientError("lost")], TransientError),
         ([Crash(), StorageFault("down")], int),
     ],
 )

@@ -6,8 +6,8 @@ import pytest
 
 from hemicycle.archive import lease
 from hemicycle.archive.lease import Lease
-from hemicycle.errors import PassingFault, UsageError
-from hemicycle.storage import Location
+from hemicycle.core.storage import Location
+from hemicycle.errors import TransientError, UsageError
 
 
 @pytest.fixture(params=["disk", "s3"])
@@ -57,7 +57,7 @@ def test_a_stalled_writer_that_was_replaced_may_write_no_more(root, monkeypatch)
     with Lease(root) as stalled:
         with Lease(root):
             pass
-        with pytest.raises(PassingFault, match="another writer took over"):
+        with pytest.raises(TransientError, match="another writer took over"):
             stalled.confirm()
 
 

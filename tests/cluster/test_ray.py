@@ -11,7 +11,7 @@ import yaml
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import writing
 from hemicycle.cli.submit import _command
-from hemicycle.storage import Location
+from hemicycle.core.storage import Location
 from tests.cluster.archives import results, stored_chunks, upload
 from tests.cluster.processes import HEMICYCLE, QUICKLY, ROOT, free_port, only_error
 from tests.cluster.servers import ray_nodes

@@ -1,7 +1,7 @@
 import pytest
 
 from hemicycle.archive.reader import Archive
-from hemicycle.storage import Location
+from hemicycle.core.storage import Location
 from tests.cluster.archives import upload
 from tests.cluster.processes import HEMICYCLE, QUICKLY, only_error
 

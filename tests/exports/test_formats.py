@@ -10,10 +10,10 @@ import webvtt
 from praatio import textgrid
 from pyannote.database.util import load_rttm
 
-from benchmarks.simulated import Sitting, write_archive
-from hemicycle.exports.labels import one_word, person_labels
+from hemicycle.archive.labels import one_word, person_labels
 from hemicycle.exports.tabular import csv_bytes, from_csv_bytes
 from tests.made_up import AWKWARD, FIRST, ODD_SESSION, SECOND, command, turns_of
+from tests.simulated import Sitting, write_archive
 
 
 def read_rttm(path):

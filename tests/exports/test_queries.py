@@ -11,7 +11,7 @@ from hemicycle.archive.queries import VIEWS, query, read_answer
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.schemas import PUBLIC_TABLES
 from hemicycle.archive.writer import writing
-from hemicycle.storage import Location
+from hemicycle.core.storage import Location
 from tests.made_up import AWKWARD, NAMES, ODD_SESSION, SECONDS, command
 
 

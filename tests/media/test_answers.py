@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hemicycle
-from hemicycle.labelling import Turns
+from hemicycle.core.labelling import Turns
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from tests.media.building import COPY, SOUND_ONLY, convert, joined

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from hemicycle.errors import BadInput, PassingFault
+from hemicycle.errors import BadInput, TransientError
 from hemicycle.media import files
 from hemicycle.media.audio import read_sound
 from hemicycle.media.clock import packets
@@ -71,7 +71,7 @@ def test_empty_missing_and_special_files(tmp_path):
     soundfile.write(tmp_path / "header.wav", np.zeros(0), 16_000)
     with pytest.raises(BadInput, match="it holds no sound and no picture"):
         probe(str(tmp_path / "header.wav"))
-    with pytest.raises(PassingFault, match="no such file"):
+    with pytest.raises(TransientError, match="no such file"):
         probe(str(tmp_path / "absent.mp4"))
     os.mkfifo(tmp_path / "pipe.mp4")
     with pytest.raises(BadInput, match="not a regular file"):

@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 import trustme
 
-from hemicycle.addresses import redact
-from hemicycle.errors import BadInput, PassingFault
+from hemicycle.core.addresses import redact
+from hemicycle.core.storage import Location
+from hemicycle.errors import BadInput, TransientError
 from hemicycle.media import blocks, web
 from hemicycle.media.audio import read_sound
 from hemicycle.media.hls import referenced
 from hemicycle.media.probe import probe
 from hemicycle.media.source import fingerprint, stamp
-from hemicycle.storage import Location
 from tests.cluster.processes import free_port
 from tests.cluster.servers import Minio
 from tests.media.building import COPY, SECONDS, SOUND_ONLY, assert_in_time, convert, in_chunks, read_like_a_run
@@ -89,7 +89,7 @@ def test_cached_reads_give_the_bytes_of_the_file(monkeypatch):
 def test_a_lost_connection_is_not_silence(name, server, playlist):
     recording = probe(f"{server.url}/{name}")
     server.allowance = server.sent + 150_000
-    with pytest.raises(PassingFault, match="the connection failed"):
+    with pytest.raises(TransientError, match="the connection failed"):
         read_sound(recording, 0, SECONDS)
 
 
@@ -97,7 +97,7 @@ def test_a_lost_connection_is_not_silence(name, server, playlist):
 def test_a_lost_connection_is_not_truncation(name, server, clean, tmp_path):
     convert(clean, tmp_path / name, **SOUND_ONLY | {"compression_level": 9} if name == "a.mp3" else COPY)
     server.allowance = 40_000
-    with pytest.raises(PassingFault, match="the connection failed"):
+    with pytest.raises(TransientError, match="the connection failed"):
         probe(f"{server.url}/{name}")
 
 
@@ -110,7 +110,7 @@ def test_a_silent_server_times_out(server, monkeypatch):
     monkeypatch.setattr(web, "TIMEOUT_SECONDS", 0.05)
     released = threading.Event()
     server.intercept = lambda request: released.wait(30)
-    with pytest.raises(PassingFault, match="did not answer in time"):
+    with pytest.raises(TransientError, match="did not answer in time"):
         probe(f"{server.url}/a.mp4")
     released.set()
 
@@ -118,7 +118,7 @@ def test_a_silent_server_times_out(server, monkeypatch):
 def test_a_missing_segment_is_not_silence(server, playlist, tmp_path):
     (tmp_path / "a7.ts").unlink()
     for source in (str(playlist), f"{server.url}/a.m3u8"):
-        with pytest.raises(PassingFault, match=r"its part a7\.ts: (there is no such file|the server answered 404)"):
+        with pytest.raises(TransientError, match=r"its part a7\.ts: (there is no such file|the server answered 404)"):
             read_sound(probe(source), 0, SECONDS)
 
 
@@ -129,7 +129,7 @@ def test_certificates_are_checked(server, playlist, tmp_path, monkeypatch):
         rewrite(playlist, "\na", f"\n{secure.url}/a")
         sources = [f"{secure.url}/a.mp4", f"{server.url}/a.m3u8", str(playlist)]
         for source in sources:
-            with pytest.raises(PassingFault, match="certificate could not be verified"):
+            with pytest.raises(TransientError, match="certificate could not be verified"):
                 probe(source)
         authority.cert_pem.write_to_path(tmp_path / "authority.pem")
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
@@ -152,7 +152,7 @@ def test_credentials_are_sent_and_never_shown(server, playlist, tmp_path, capfd)
     for source in [*failing, f"{server.url}/a.mp4", f"{site}:port/a.mp4", "broken"]:
         if source == "broken":
             source, server.allowance = f"{site}/a.mp4", 0
-        with pytest.raises((BadInput, PassingFault)) as raised:
+        with pytest.raises((BadInput, TransientError)) as raised:
             probe(f"{source}?signature={signature}")
         shown = "".join(traceback.format_exception(raised.value)) + "".join(capfd.readouterr())
         assert password not in shown
@@ -206,7 +206,7 @@ def test_s3_gives_what_the_file_gives(bucket, server, playlist, tmp_path):
     with pytest.raises(BadInput, match="it is empty"):
         probe(str(folder / "a.mp4"))
     (folder / "a.m3u8").write(playlist.read_text().replace("a0.ts", str(tmp_path / "a0.ts")).encode())
-    with pytest.raises(PassingFault, match="no such file"):  # it is looked for in the bucket, not on this disk
+    with pytest.raises(TransientError, match="no such file"):  # it is looked for in the bucket, not on this disk
         probe(str(folder / "a.m3u8"))
 
 
@@ -220,7 +220,7 @@ def test_a_playlist_from_a_url_reads_no_local_file(spelling, kind, server, playl
         "header": f'#EXT-X-TARGETDURATION:4\n#EXT-X-MAP:URI="{reference}"\n#EXTINF:4,\na1.ts',
     }
     (tmp_path / "b.m3u8").write_text(f"#EXTM3U\n{lines[kind]}\n#EXT-X-ENDLIST\n")
-    with pytest.raises((BadInput, PassingFault), match=r"neither beside it nor on a web server|answered 404"):
+    with pytest.raises((BadInput, TransientError), match=r"neither beside it nor on a web server|answered 404"):
         probe(f"{server.url}/b.m3u8")
 
 

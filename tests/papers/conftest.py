@@ -2,11 +2,11 @@ from functools import cache
 
 import pytest
 
+from hemicycle.core.method import method_for
+from hemicycle.core.recording import Chunk
+from hemicycle.core.settings import Settings
 from hemicycle.media.probe import probe
-from hemicycle.media.recording import Chunk
-from hemicycle.methods import method_for
-from hemicycle.models import Models
-from hemicycle.settings import Settings
+from hemicycle.models.files import Models
 
 
 @pytest.fixture(scope="session")

@@ -5,15 +5,15 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.refit import Trial, fit_lines
-from hemicycle.flsd import Scatter
-from hemicycle.labelling import NOBODY
-from hemicycle.methods.flsd import faces, voices, weight
-from hemicycle.methods.flsd.clustering import gustafson_kessel, spread_ratio
-from hemicycle.methods.flsd.decisions import Decisions, agreement, fused, smoothed, voices_of_faces
-from hemicycle.rows import Rows
-from hemicycle.settings import FlsdSettings
-from hemicycle.voice.levels import measure_levels, speech_fragments
-from hemicycle.voice.spectrum import filterbank, mfcc
+from hemicycle.audio.spectrum import filterbank, mfcc
+from hemicycle.core.flsd import Scatter
+from hemicycle.core.labelling import NOBODY
+from hemicycle.core.rows import Rows
+from hemicycle.core.settings import FlsdSettings
+from hemicycle.papers.flsd import faces, voices, weight
+from hemicycle.papers.flsd.clustering import gustafson_kessel, spread_ratio
+from hemicycle.papers.flsd.decisions import Decisions, agreement, fused, smoothed, voices_of_faces
+from hemicycle.papers.levels import measure_levels, speech_fragments
 
 
 def steps(count, seconds=0.1):

@@ -8,22 +8,23 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from hemicycle.core.labelling import NOBODY
+from hemicycle.core.method import method_for
+from hemicycle.core.recording import Chunk
+from hemicycle.core.rows import Features, Rows, touches
+from hemicycle.core.settings import FlsdSettings, ReidSettings, Settings, settings_from
 from hemicycle.errors import BadInput, UsageError
-from hemicycle.face.classic.watching import Changes, find_shots, shot_of
-from hemicycle.labelling import NOBODY
 from hemicycle.media.probe import probe
-from hemicycle.media.recording import Chunk
-from hemicycle.methods import flsd, method_for, reid
-from hemicycle.methods.flsd.faces import DominantFaces, moving_lips
-from hemicycle.methods.flsd.voices import Cepstra
-from hemicycle.methods.reid.gallery import threshold_for
-from hemicycle.methods.reid.keyfaces import Keyfaces
-from hemicycle.models import Models
-from hemicycle.rows import Features, Rows, touches
+from hemicycle.models.files import Models
+from hemicycle.papers import flsd, reid
+from hemicycle.papers.flsd.faces import DominantFaces, moving_lips
+from hemicycle.papers.flsd.voices import Cepstra
+from hemicycle.papers.levels import Levels
+from hemicycle.papers.reid.gallery import threshold_for
+from hemicycle.papers.reid.keyfaces import Keyfaces
+from hemicycle.papers.vision.watching import Changes, find_shots, shot_of
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
-from hemicycle.settings import FlsdSettings, ReidSettings, Settings, settings_from
-from hemicycle.voice.levels import Levels
 
 TABLES = {"flsd": (Levels, Cepstra, Changes, DominantFaces), "reid": (Levels, Changes, Keyfaces)}
 

@@ -4,10 +4,10 @@ import pytest
 from scipy.spatial.distance import pdist
 from skimage import filters
 
-from hemicycle.face.classic import gabor
-from hemicycle.face.classic.alignment import Landmarks, cut_pattern
-from hemicycle.face.classic.colour import is_skin, lip_axes, lip_movement
-from hemicycle.face.classic.watching import Changes, find_shots
+from hemicycle.papers.vision import gabor
+from hemicycle.papers.vision.alignment import Landmarks, cut_pattern
+from hemicycle.papers.vision.colour import is_skin, lip_axes, lip_movement
+from hemicycle.papers.vision.watching import Changes, find_shots
 
 SKIN, LIPS = (130, 160, 210), (90, 80, 190)
 

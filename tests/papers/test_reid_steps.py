@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from hemicycle.labelling import NOBODY
-from hemicycle.methods.reid.gallery import distances, identify, threshold_for_count
-from hemicycle.methods.reid.strategies import assign
-from hemicycle.rows import Rows
+from hemicycle.core.labelling import NOBODY
+from hemicycle.core.rows import Rows
+from hemicycle.papers.reid.gallery import distances, identify, threshold_for_count
+from hemicycle.papers.reid.strategies import assign
 
 P, Q = np.array([[0.5, 0.5, 0, 0]]), np.array([[0.25, 0.25, 0.5, 0]])
 

@@ -13,21 +13,21 @@ from click.testing import CliRunner
 from benchmarks.refit import best_threshold
 from hemicycle.archive.reader import Archive
 from hemicycle.cli import main
-from hemicycle.driver.request import Request
+from hemicycle.core.labelling import Turns
+from hemicycle.core.rows import Features
+from hemicycle.core.settings import settings_from
 from hemicycle.engines import open_engine
 from hemicycle.errors import UsageError
-from hemicycle.face.classic.watching import Changes
-from hemicycle.labelling import Turns
-from hemicycle.methods import flsd
-from hemicycle.methods.flsd.faces import DominantFaces
-from hemicycle.methods.reid.gallery import identify
-from hemicycle.rows import Features
-from hemicycle.settings import settings_from
-from hemicycle.sweep.faces import face_trials
-from hemicycle.sweep.features import sharing_features
-from hemicycle.sweep.grid import Excerpts, Point, read_grid
-from hemicycle.sweep.speakers import Conventions, fit_points
-from hemicycle.sweep.views import tables_of
+from hemicycle.papers import flsd
+from hemicycle.papers.flsd.faces import DominantFaces
+from hemicycle.papers.reid.gallery import identify
+from hemicycle.papers.vision.watching import Changes
+from hemicycle.runs.driver.request import Request
+from hemicycle.runs.sweep.faces import face_trials
+from hemicycle.runs.sweep.features import sharing_features
+from hemicycle.runs.sweep.grid import Excerpts, Point, read_grid
+from hemicycle.runs.sweep.speakers import Conventions, fit_points
+from hemicycle.runs.sweep.views import tables_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "sweeps"
 

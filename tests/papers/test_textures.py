@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from skimage import feature
 
-from hemicycle.face.classic import textures
-from hemicycle.face.classic.textures import describe
-from hemicycle.settings import ReidSettings
+from hemicycle.core.settings import ReidSettings
+from hemicycle.papers.vision import textures
+from hemicycle.papers.vision.textures import describe
 
 DESCRIPTORS = get_args(get_type_hints(ReidSettings)["descriptor"])
 

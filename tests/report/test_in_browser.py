@@ -6,11 +6,11 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from benchmarks.simulated import Sitting, random_turns, write_archive
 from hemicycle.archive.queries import query
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import FIRST_PART, table_of, writing
 from tests.made_up import AWKWARD, ODD_SESSION, command, turns_of
+from tests.simulated import Sitting, random_turns, write_archive
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.simulated import Sitting, write_archive
 from hemicycle.archive.reader import Archive
 from hemicycle.cli import main
-from hemicycle.labelling import Turns
+from hemicycle.core.labelling import Turns
+from tests.simulated import Sitting, write_archive
 
 
 @pytest.fixture

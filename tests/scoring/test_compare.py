@@ -7,8 +7,8 @@ import pytest
 from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate, JaccardErrorRate
 
-from hemicycle.labelling import Turns
-from hemicycle.rows import Rows
+from hemicycle.core.labelling import Turns
+from hemicycle.core.rows import Rows
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.tally import HEADINGS, Tally
 

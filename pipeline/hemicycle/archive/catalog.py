@@ -10,10 +10,10 @@ from datetime import date, datetime
 import msgspec
 from msgspec import Struct
 
-from hemicycle.media.recording import GRID_SECONDS, Recording
-from hemicycle.settings import Choices, Settings, merged, without_defaults
-from hemicycle.spans import Spans, united
-from hemicycle.storage import Location
+from hemicycle.core.intervals import Intervals, united
+from hemicycle.core.recording import GRID_SECONDS, Recording
+from hemicycle.core.settings import Choices, Settings, merged, without_defaults
+from hemicycle.core.storage import Location
 
 SESSIONS_PER_PART = 100  # ten thousand sessions make a hundred files a table
 
@@ -29,8 +29,8 @@ class Entry(Struct, frozen=True):
     started_at: datetime | None = None  # as the manifest gave it
     extra: dict[str, str] = {}
     copies: dict[str, str] = {}  # the address and stamp of each duplicate
-    erased: list[tuple[float, float]] = []  # stretches of which no features may be kept
-    unseen: list[tuple[float, float]] = []  # and those of which no faces may be; it grows only when `erased` does
+    erased: Intervals = []  # stretches of which no features may be kept
+    unseen: Intervals = []  # and those of which no faces may be; it grows only when `erased` does
     forgotten: bool = False
     generation: int = 0  # counts requests to relabel
     chunk_seconds: float = Settings().chunk_seconds
@@ -78,7 +78,7 @@ class Entry(Struct, frozen=True):
     def with_choices(self, changes: Choices) -> "Entry":
         return msgspec.structs.replace(self, choices=without_defaults(merged(self.choices, changes)))
 
-    def erasing(self, heard: Spans, seen: Spans) -> "Entry":
+    def erasing(self, heard: Intervals, seen: Intervals) -> "Entry":
         erased, unseen = united(self.erased + heard), united(self.unseen + seen)
         replaced = self.replaced and self.replaced.erasing(heard, seen)
         return msgspec.structs.replace(self, erased=erased, unseen=unseen, replaced=replaced)
@@ -90,7 +90,7 @@ class Entry(Struct, frozen=True):
     def is_finished(self, finished_keys: Mapping[str, str]) -> bool:
         return finished_keys.get(self.session) == self.labels_key and self.settings_key == digest(self.choices)
 
-    def spans(self) -> list[tuple[float, float]]:
+    def spans(self) -> Intervals:
         """Its chunks: on the grid, and of nearly equal length so that workers finish together."""
         duration = self.recording.duration
         steps = max(math.ceil(duration / GRID_SECONDS), 1)

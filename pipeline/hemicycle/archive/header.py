@@ -4,8 +4,8 @@ import msgspec
 from msgspec import Struct
 
 from hemicycle.archive.schemas import FORMAT_VERSION
+from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
-from hemicycle.storage import Location
 
 HEADER = "hemicycle.json"
 MFCC = "mfcc"
@@ -27,11 +27,11 @@ class Recipe(Struct, frozen=True):
         return f"method {self.method} with voice model {self.voice_model}{checksum}"
 
 
-class _Format(Struct):
+class _FormatNumber(Struct):
     format: int
 
 
-class Header(_Format):
+class Header(_FormatNumber):
     recipe: Recipe | None = None  # None until the first run has checked its models
 
 
@@ -43,7 +43,7 @@ def read_header(root: Location) -> Header | None:
         return None
     data = (root / HEADER).read()
     try:
-        if (version := msgspec.json.decode(data, type=_Format).format) > FORMAT_VERSION:
+        if (version := msgspec.json.decode(data, type=_FormatNumber).format) > FORMAT_VERSION:
             raise UsageError(
                 f"{root} has format {version}, and this Hemicycle reads up to {FORMAT_VERSION}; upgrade it"
             )

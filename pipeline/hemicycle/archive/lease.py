@@ -17,9 +17,9 @@ from typing import NamedTuple, Self
 import msgspec
 import psutil
 
-from hemicycle.errors import PassingFault, UsageError
-from hemicycle.progress import log
-from hemicycle.storage import Location
+from hemicycle.core.progress import log
+from hemicycle.core.storage import Location
+from hemicycle.errors import TransientError, UsageError
 
 EXPIRY_SECONDS = 60.0
 RENEWAL_SECONDS = 5.0
@@ -103,8 +103,8 @@ class Lease:
         if not held:
             raise self._lost()
 
-    def _lost(self) -> PassingFault:
-        return PassingFault(f"{self._root}: this run's lease expired and another writer took over; run it again")
+    def _lost(self) -> TransientError:
+        return TransientError(f"{self._root}: this run's lease expired and another writer took over; run it again")
 
     def _announce(self) -> _Rival | None:
         # A new name each time, so that another writer's attempts cannot be mistaken for renewals.
@@ -138,5 +138,5 @@ class Lease:
 
     def _keep_alive(self) -> None:
         while not self._released.wait(RENEWAL_SECONDS):
-            with suppress(OSError, PassingFault):  # the next write reports it
+            with suppress(OSError, TransientError):  # the next write reports it
                 self.confirm()

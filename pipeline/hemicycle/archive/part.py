@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.timelines import timeline_of
-from hemicycle.people.claims import Timeline
-from hemicycle.rows import Array
+from hemicycle.core.rows import Array
+from hemicycle.identity.decisions.claims import Timeline
 
 
 class Part:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.schemas import PUBLIC_TABLES, SCHEMAS, SESSION_TABLES
-from hemicycle.errors import PassingFault, UsageError
+from hemicycle.errors import TransientError, UsageError
 
 T = TypeVar("T")
 Files = dict[str, dict[str, tuple[int, int]]]
@@ -66,7 +66,7 @@ def read_answer(archive: Archive, sql: str, read: Callable[[duckdb.DuckDBPyRelat
         else:
             if _files(archive) == files:
                 return answer
-    raise PassingFault(f"{archive.root} was being written during each of {_TRIES} tries at the query; try it later")
+    raise TransientError(f"{archive.root} was being written during each of {_TRIES} tries at the query; try it later")
 
 
 def _files(archive: Archive) -> Files:

@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from hemicycle.archive.catalog import Catalog
 from hemicycle.archive.header import HEADER, Recipe, read_header
 from hemicycle.archive.schemas import SCHEMAS
+from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
-from hemicycle.storage import Location, Place
 
 
 class Archive:

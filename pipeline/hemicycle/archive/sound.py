@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from hemicycle.archive.catalog import Entry
 from hemicycle.archive.reader import Archive
+from hemicycle.core.intervals import Interval, as_rows
+from hemicycle.core.rows import Array, Rows, touches
 from hemicycle.errors import BadInput
 from hemicycle.media.audio import read_stretches
 from hemicycle.media.source import fingerprint
-from hemicycle.rows import Array, Rows, touches
-from hemicycle.spans import as_rows
 
 
 def entry_of(archive: Archive, session: str) -> Entry:
@@ -22,7 +22,7 @@ def is_erased(entry: Entry, spans: Rows) -> Array:
     return touches(spans, as_rows(entry.erased))
 
 
-def cut(entry: Entry, spans: Iterable[tuple[float, float]]) -> Iterator[Array]:
+def cut(entry: Entry, spans: Iterable[Interval]) -> Iterator[Array]:
     if not entry.is_reachable:
         raise BadInput("the archive does not keep the credentials or query string of its address")
     # Another recording under the same name would put the wrong voice to a person's name.

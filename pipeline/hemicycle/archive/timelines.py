@@ -6,8 +6,8 @@ from itertools import chain
 import pyarrow as pa
 
 from hemicycle.archive.writer import table_of
-from hemicycle.people.claims import Timeline
-from hemicycle.spans import seconds, united
+from hemicycle.core.intervals import seconds, united
+from hemicycle.identity.decisions.claims import Timeline
 
 
 def timeline_of(turns: pa.Table) -> Timeline:

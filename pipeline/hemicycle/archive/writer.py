@@ -12,8 +12,8 @@ from hemicycle.archive.header import Recipe, read_header, write_header
 from hemicycle.archive.lease import Lease
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.schemas import PUBLIC_TABLES, SCHEMAS, SESSION_TABLES
+from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
-from hemicycle.storage import Location, Place
 
 SessionRows = Mapping[str, pa.Table]
 """One session's rows in each table."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import click
 
 from hemicycle.archive.reader import Archive
-from hemicycle.progress import Progress, clock, counted
+from hemicycle.core.progress import Progress, clock, counted
 
 if TYPE_CHECKING:
     import rich.progress
 
-    from hemicycle.driver.estimate import Estimate
-    from hemicycle.driver.request import Summary
+    from hemicycle.runs.driver.estimate import Estimate
+    from hemicycle.runs.driver.request import Summary
 
 _SESSIONS_SHOWN = 5
 _SPEAKERS_SHOWN = 8

@@ -27,9 +27,9 @@ def export(
     """Write each session's turns to a file, or as clips of sound."""
     from hemicycle.archive.reader import Archive
     from hemicycle.cli.display import progress, show_failures
+    from hemicycle.core.progress import counted
+    from hemicycle.core.storage import Location
     from hemicycle.exports.export import export
-    from hemicycle.progress import counted
-    from hemicycle.storage import Location
 
     opened, folder = Archive(archive), Location.of(to)
     chosen = opened.select(sessions, since, until)

@@ -18,9 +18,9 @@ def forget(archive: str, person: str | None, sessions: tuple[str, ...], yes: boo
     if (person is None) == (not sessions):
         raise click.UsageError("Give either --person or --session")
     from hemicycle.archive.writer import writing
-    from hemicycle.curation.forget import forget_person, forget_sessions
+    from hemicycle.core.progress import counted
     from hemicycle.engines import open_engine
-    from hemicycle.progress import counted
+    from hemicycle.identity.erasure import forget_person, forget_sessions
 
     what = f"person {person}" if person else f"{counted(len(sessions), 'session')} ({', '.join(sessions)})"
     if sys.stdin.isatty() and not yes:

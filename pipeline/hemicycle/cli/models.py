@@ -14,8 +14,8 @@ def models() -> None:
 @click.option("--to", "folder", type=click.Path(file_okay=False, path_type=Path), help="A folder for `run --models`.")
 def fetch(folder: Path | None) -> None:
     """Download the speech and voice models into the Hugging Face cache, or into a folder for offline use."""
-    from hemicycle import hub
-    from hemicycle.storage import Location
+    from hemicycle.core.storage import Location
+    from hemicycle.models import hub
 
     for pin in (hub.SPEECH, hub.VOICE):
         try:

@@ -10,8 +10,8 @@ from hemicycle.cli.options import models_option
 
 if TYPE_CHECKING:
     from hemicycle.archive.reader import Archive
-    from hemicycle.curation.assignments import Place
-    from hemicycle.people.editing import Editor
+    from hemicycle.identity.decisions.editor import Editor
+    from hemicycle.identity.sources.assignments import Place
 
 _ASSIGNMENT = {"NAME", "--person", "--session", "--speaker", "--at", "--from", "--to", "--party", "--official-id"}
 _GOES_WITH = {
@@ -27,7 +27,7 @@ _GOES_WITH = {
 def _time(_context: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    from hemicycle.spreadsheet.tables import seconds_in
+    from hemicycle.core.spreadsheet.tables import seconds_in
 
     return seconds_in(text, option.opts[0])
 
@@ -115,7 +115,7 @@ def _given(context: click.Context) -> set[str]:
 def _place(
     session: str | None, speaker: int | None, at: float | None, start: float | None, end: float | None
 ) -> "Place | None":
-    from hemicycle.curation.assignments import Place
+    from hemicycle.identity.sources.assignments import Place
 
     if (start is None) != (end is None):
         raise click.UsageError("--from and --to go together")
@@ -132,8 +132,8 @@ def _assign(
     official_id: str | None,
     party: str | None,
 ) -> None:
-    from hemicycle.curation.assignments import Assignment
-    from hemicycle.people.roster import Identity, tidy_name
+    from hemicycle.identity.decisions.roster import Identity, tidy_name
+    from hemicycle.identity.sources.assignments import Assignment
 
     name = tidy_name(name or "")
     if not (name or party or (place and person)):
@@ -171,8 +171,8 @@ def _clear(archive: str, person: str | None) -> None:
 
 
 def _from_csv(archive: str, path: str, session: str | None) -> None:
-    from hemicycle.curation.assignments import apply_file
-    from hemicycle.progress import counted
+    from hemicycle.core.progress import counted
+    from hemicycle.identity.sources.assignments import apply_file
 
     with _editing(archive) as (opened, editor):
         applied = apply_file(path, session, editor, _durations(opened), opened.days())
@@ -181,9 +181,9 @@ def _from_csv(archive: str, path: str, session: str | None) -> None:
 
 def _from_list(archive: str, path: str, session: str | None) -> None:
     from hemicycle.cli.display import progress
-    from hemicycle.curation.list_files import read_list
-    from hemicycle.curation.speaker_lists import apply_list
-    from hemicycle.progress import clock, counted, some
+    from hemicycle.core.progress import clock, counted, some
+    from hemicycle.identity.sources.lists.naming import apply_list
+    from hemicycle.identity.sources.lists.reading import read_list
 
     with _editing(archive) as (opened, editor), progress() as shown:
         outcomes = apply_list(read_list(path, session, opened), editor, shown)
@@ -207,10 +207,10 @@ def _from_list(archive: str, path: str, session: str | None) -> None:
 def _from_clips(archive: str, folder: str, models: str | None) -> None:
     from hemicycle.archive.writer import writing
     from hemicycle.cli.display import progress
-    from hemicycle.curation.reference_clips import apply_clips
-    from hemicycle.driver.request import models_folder
+    from hemicycle.core.progress import some
     from hemicycle.engines import open_engine
-    from hemicycle.progress import some
+    from hemicycle.identity.sources.clips import apply_clips
+    from hemicycle.runs.driver.request import models_folder
 
     with writing(archive) as opened, open_engine() as engine, progress() as shown:
         heard = apply_clips(opened, folder, models_folder(models), engine, shown)
@@ -226,7 +226,7 @@ def _from_clips(archive: str, folder: str, models: str | None) -> None:
 @contextmanager
 def _editing(archive: str) -> Iterator[tuple["Archive", "Editor"]]:
     from hemicycle.archive.writer import writing
-    from hemicycle.curation.edit import editing
+    from hemicycle.identity.edit import editing
 
     with writing(archive) as opened, editing(opened) as editor:
         yield opened, editor
@@ -238,7 +238,7 @@ def _durations(archive: "Archive") -> dict[str, float]:
 
 def _show_people(archive: str, only: int | None = None) -> None:
     from hemicycle.archive.reader import Archive
-    from hemicycle.progress import clock
+    from hemicycle.core.progress import clock
 
     click.echo(f"{'person':>6} {'time':>10} {'sessions':>8}  name")
     for row in sorted(Archive(archive).table("people").to_pylist(), key=lambda row: -row["seconds"]):

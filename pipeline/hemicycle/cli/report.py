@@ -18,8 +18,8 @@ def report(archive: str, to: str | None, sessions: tuple[str, ...], since: date 
     from hemicycle.archive.reader import Archive
     from hemicycle.archive.schemas import REPORT_FOLDER
     from hemicycle.cli.display import progress
+    from hemicycle.core.storage import Location
     from hemicycle.report.site import write_report
-    from hemicycle.storage import Location
 
     opened = Archive(archive)
     folder = Location.of(to) if to else opened.root / REPORT_FOLDER

@@ -43,10 +43,10 @@ def run(
     twice, so the same command resumes a run or picks up new recordings. Without inputs, it works on the archive's own.
     """
     from hemicycle.cli import display
-    from hemicycle.driver import run as driver
-    from hemicycle.driver.estimate import estimate
-    from hemicycle.driver.request import Request
     from hemicycle.engines import open_engine
+    from hemicycle.runs.driver import run as driver
+    from hemicycle.runs.driver.estimate import estimate
+    from hemicycle.runs.driver.request import Request
 
     settings = {name: value for name in _SETTINGS if (value := options.pop(name)) is not None}
     for name in settings.keys() & {"speakers", "audio_track"}:

@@ -26,10 +26,10 @@ def score(
     Prints DER and its parts, JER, DAR, ACP, ASP, TRR, TDR and F_reid in per cent, and stores them in `metrics`.
     """
     from hemicycle.archive.writer import writing
-    from hemicycle.progress import some
+    from hemicycle.core.progress import some
+    from hemicycle.runs.stages.score import score_archive
     from hemicycle.scoring.table import figure, markdown_table
     from hemicycle.scoring.tally import HEADINGS
-    from hemicycle.stages.score import score_archive
 
     with writing(archive) as opened:
         scores = score_archive(opened, opened.select(sessions, since, until), reference, collar, bridge)

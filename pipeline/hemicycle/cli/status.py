@@ -9,12 +9,12 @@ def status(archive: str) -> None:
     """Show what an archive holds, and what is left to do."""
     from hemicycle.archive.failures import read_failures
     from hemicycle.archive.reader import Archive
-    from hemicycle.archive.work import Work
+    from hemicycle.archive.store import FeatureStore
     from hemicycle.cli.display import show_failures
-    from hemicycle.progress import clock, counted
+    from hemicycle.core.progress import clock, counted
 
     opened = Archive(archive)
-    finished, failures, work = opened.finished_keys(), read_failures(opened), Work(opened.root)
+    finished, failures, work = opened.finished_keys(), read_failures(opened), FeatureStore(opened.root)
     sessions = opened.table("sessions").select(["duration", "speech_seconds", "speakers"]).to_pydict()
     waiting = [
         entry for entry in opened.catalog.kept() if not entry.is_finished(finished) and entry.address not in failures

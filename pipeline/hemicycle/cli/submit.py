@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hemicycle.addresses import is_web
 from hemicycle.cli.run import run
+from hemicycle.core.addresses import is_web
 
 if TYPE_CHECKING:
     from hemicycle.engines.ray_jobs import Enclosure
@@ -71,9 +71,9 @@ def submit(
 
 def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
     """The run as the head is to start it. Mistakes are caught here, before anything is sent."""
+    from hemicycle.core.settings import read_config
+    from hemicycle.core.storage import Location
     from hemicycle.engines.ray_jobs import Enclosure
-    from hemicycle.settings import read_config
-    from hemicycle.storage import Location
 
     given = run.make_context("hemicycle submit", list(arguments))
     if given.get_parameter_source("engine") == click.core.ParameterSource.COMMANDLINE:

@@ -34,11 +34,11 @@ def sweep(
     tables that the grid asks for, and its plots. Examples are in examples/sweeps.
     """
     from hemicycle.cli import display
-    from hemicycle.driver.request import Request
     from hemicycle.engines import open_engine
-    from hemicycle.sweep import run, views
-    from hemicycle.sweep.grid import read_grid
-    from hemicycle.sweep.speakers import Conventions
+    from hemicycle.runs.driver.request import Request
+    from hemicycle.runs.sweep import run, views
+    from hemicycle.runs.sweep.grid import read_grid
+    from hemicycle.runs.sweep.speakers import Conventions
 
     grid = read_grid(grid_file, {"voice_model": voice_model} if voice_model else {})
     views.require_plotting(grid)

@@ -9,9 +9,9 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
+from hemicycle.core.progress import log
 from hemicycle.engines.task import Needs, Outcome, Task, Value
-from hemicycle.errors import BadInput, HemicycleError, PassingFault, StorageFault, UsageError
-from hemicycle.progress import log
+from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError, UsageError
 
 Item = TypeVar("Item")
 
@@ -27,7 +27,7 @@ class Crash(HemicycleError):
 
 
 @dataclass
-class _Errand(Generic[Item]):
+class _PendingTask(Generic[Item]):
     item: Item
     attempts: int = 0
     crashes: int = 0
@@ -57,7 +57,7 @@ class Engine(ABC):
 
     @abstractmethod
     def explain(self, error: BaseException) -> HemicycleError:
-        """Why a future failed: a Crash, a PassingFault if its worker was taken away, or a UsageError."""
+        """Why a future failed: a Crash, a TransientError if its worker was taken away, or a UsageError."""
 
     @abstractmethod
     def close(self) -> None:
@@ -70,23 +70,23 @@ class Engine(ABC):
         self, function: Callable[[Item], Value], items: Iterable[Item], needs: Needs = _USUAL_NEEDS
     ) -> Iterator[tuple[Item, Outcome[Value]]]:
         """Each item with its outcome, as they finish. A UsageError or a lasting StorageFault ends them all."""
-        fresh = (_Errand(item) for item in items)
-        again: deque[_Errand[Item]] = deque()
-        flying: dict[Future[Outcome[Value]], _Errand[Item]] = {}
+        fresh = (_PendingTask(item) for item in items)
+        again: deque[_PendingTask[Item]] = deque()
+        flying: dict[Future[Outcome[Value]], _PendingTask[Item]] = {}
         try:
             while True:
                 while (not flying or len(flying) < self._most_in_flight(needs)) and (
-                    errand := again.popleft() if again else next(fresh, None)
+                    pending := again.popleft() if again else next(fresh, None)
                 ):
-                    flying[self.submit(Task(function, errand.item, needs, self.precondition))] = errand
+                    flying[self.submit(Task(function, pending.item, needs, self.precondition))] = pending
                 if not flying:
                     return
                 for future in wait(flying, _RECOUNT_SECONDS, FIRST_COMPLETED).done:
-                    errand = flying.pop(future)
-                    if outcome := self._settle(errand, future, needs):
-                        yield errand.item, outcome
+                    pending = flying.pop(future)
+                    if outcome := self._settle(pending, future, needs):
+                        yield pending.item, outcome
                     else:
-                        again.append(errand)
+                        again.append(pending)
         finally:
             if flying:  # nothing may go on writing once the caller has given up its lease
                 self.close()
@@ -107,20 +107,22 @@ class Engine(ABC):
             log.info("Waiting for the cluster to have a worker with a core and %.1f GiB", needs.memory / (1 << 30))
         return self.workers or 2 * self._slots + _SPARE_TASKS
 
-    def _settle(self, errand: _Errand[Item], future: Future[Outcome[Value]], needs: Needs) -> Outcome[Value] | None:
+    def _settle(
+        self, pending: _PendingTask[Item], future: Future[Outcome[Value]], needs: Needs
+    ) -> Outcome[Value] | None:
         """The item's last outcome, or None if it is to be tried again."""
         loss = CancelledError() if future.cancelled() else future.exception()
         outcome: Outcome[Value] = Outcome(self.explain(loss)) if loss else future.result()
         result = outcome.result
-        errand.attempts += 1
-        errand.crashes += isinstance(result, Crash)
-        if isinstance(result, Crash | PassingFault) and errand.attempts < ATTEMPTS:
+        pending.attempts += 1
+        pending.crashes += isinstance(result, Crash)
+        if isinstance(result, Crash | TransientError) and pending.attempts < ATTEMPTS:
             return None
         if isinstance(result, UsageError | StorageFault):
             raise result
         if isinstance(result, Crash):
             # The input takes the blame only if nothing else ever went wrong.
-            kind = BadInput if errand.crashes == ATTEMPTS else PassingFault
-            tally = f"in {errand.crashes} of {ATTEMPTS} attempts"
+            kind = BadInput if pending.crashes == ATTEMPTS else TransientError
+            tally = f"in {pending.crashes} of {ATTEMPTS} attempts"
             return Outcome(kind(f"its worker crashed, or hung for {needs.seconds:.0f} s, {tally}"))
         return outcome

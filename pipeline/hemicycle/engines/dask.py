@@ -20,7 +20,7 @@ from distributed.client import ClosedClientError
 from hemicycle.engines.base import Engine
 from hemicycle.engines.local import Pool
 from hemicycle.engines.task import Needs, Outcome, Task, Value
-from hemicycle.errors import HemicycleError, PassingFault, UsageError
+from hemicycle.errors import HemicycleError, TransientError, UsageError
 
 _CONNECT_SECONDS = 10
 # Dask's watch over itself takes a twentieth of a core, and shows nothing without a dashboard.
@@ -45,7 +45,7 @@ class DaskEngine(Engine):
 
     def explain(self, error: BaseException) -> HemicycleError:
         if isinstance(error, KilledWorker | CancelledError):
-            return PassingFault("its Dask worker was lost")
+            return TransientError("its Dask worker was lost")
         if isinstance(error, ImportError) or isinstance(error.__cause__, ImportError):
             cause = error.__cause__ or error
             return UsageError(f"Dask cannot run tasks ({cause}). Install this same Hemicycle on every node")
@@ -72,7 +72,7 @@ class DaskEngine(Engine):
         try:
             yield self._client
         except (OSError, ClosedClientError) as error:
-            raise PassingFault(f"The Dask scheduler at {self.address} was lost; run again to resume") from error
+            raise TransientError(f"The Dask scheduler at {self.address} was lost; run again to resume") from error
 
     def _start_here(self) -> LocalCluster:
         """A scheduler and a worker that talk within this process, and so need no port."""

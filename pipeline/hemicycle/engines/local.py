@@ -12,7 +12,7 @@ from loky.process_executor import TerminatedWorkerError
 
 from hemicycle.engines.base import Crash, Engine
 from hemicycle.engines.task import SINGLE_THREADED, Needs, Outcome, Task, Value
-from hemicycle.errors import HemicycleError, PassingFault
+from hemicycle.errors import HemicycleError, TransientError
 
 _IDLE_SECONDS = 300  # then a worker exits and frees its models
 _ENVIRONMENT = SINGLE_THREADED | {
@@ -64,7 +64,7 @@ class Pool:
         if not isinstance(error, TerminatedWorkerError):
             return HemicycleError(f"unexpected {type(error).__name__}: {error}")
         if re.search("SIGKILL|SIGTERM", str(error)):  # loky gives the signal only in its message
-            return PassingFault("its worker was killed, perhaps for lack of memory")
+            return TransientError("its worker was killed, perhaps for lack of memory")
         return Crash()
 
 

@@ -20,7 +20,7 @@ from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from hemicycle.engines.base import Crash, Engine
 from hemicycle.engines.task import SINGLE_THREADED, Needs, Outcome, Task, Value
-from hemicycle.errors import HemicycleError, PassingFault, UsageError
+from hemicycle.errors import HemicycleError, TransientError, UsageError
 
 _OBJECT_STORE_BYTES = 1 << 28  # features go through the archive, so only summaries are held here
 _CONNECT_SECONDS = 10
@@ -58,9 +58,9 @@ class RayEngine(Engine):
         if isinstance(error, exceptions.WorkerCrashedError):
             return Crash()
         if isinstance(error, exceptions.OutOfMemoryError):
-            return PassingFault("its node ran out of memory")
+            return TransientError("its node ran out of memory")
         if isinstance(error, _LOSSES):
-            return PassingFault("its node was lost")
+            return TransientError("its node was lost")
         cause = str(error).strip().rpartition("\n")[2]
         return UsageError(f"Ray's workers cannot run tasks ({cause}). Install this same Hemicycle on every node")
 

@@ -17,7 +17,7 @@ import aiohttp
 from ray.exceptions import AuthenticationError
 from ray.job_submission import JobDetails, JobStatus, JobSubmissionClient
 
-from hemicycle.errors import PassingFault, UsageError
+from hemicycle.errors import TransientError, UsageError
 
 _PREFIX = "hemicycle-"
 _TALKATIVE_LOGGERS = ("ray", "ray.dashboard.modules.dashboard_sdk", "ray.dashboard.modules.job.sdk")
@@ -63,10 +63,10 @@ class Jobs:
         if not details.status.is_terminal():
             raise self._lost(job)
         if details.status == JobStatus.STOPPED:
-            raise PassingFault(f"{job} was stopped; submit the same run to resume it")
+            raise TransientError(f"{job} was stopped; submit the same run to resume it")
         if details.driver_exit_code not in (0, 1, 2):
             cause = (details.message or "").partition("\n")[0].partition(", last available logs")[0]
-            raise PassingFault(f"{job} ended early ({cause}); submit the same run to resume it")
+            raise TransientError(f"{job} ended early ({cause}); submit the same run to resume it")
         return int(details.driver_exit_code)
 
     def stop(self, job: str) -> bool:
@@ -101,8 +101,8 @@ class Jobs:
                 raise self._lost(job) from error
             raise UsageError(f"The Jobs API at {self.address} cannot be used: {error}") from error
 
-    def _lost(self, job: str) -> PassingFault:
-        return PassingFault(f"The connection to {self.address} was lost. The run may go on: try --follow {job}")
+    def _lost(self, job: str) -> TransientError:
+        return TransientError(f"The connection to {self.address} was lost. The run may go on: try --follow {job}")
 
 
 def _spelt(word: str | Enclosure, file: Path) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
-from hemicycle.errors import HemicycleError, PassingFault
+from hemicycle.errors import HemicycleError, TransientError
 
 Value = TypeVar("Value")
 
@@ -58,7 +58,7 @@ class Task(Generic[Value]):
         except HemicycleError as error:
             result = error
         except OSError as error:
-            result = PassingFault(str(error))
+            result = TransientError(str(error))
         except Exception as error:
             result = HemicycleError(f"unexpected {type(error).__name__}: {error}")
         finally:

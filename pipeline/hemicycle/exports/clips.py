@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hemicycle.archive.by_session import StoredSession
+from hemicycle.archive.labels import TURN_COLUMNS
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.sound import cut, entry_of, is_erased
-from hemicycle.errors import BadInput, PassingFault, StorageFault, UsageError
-from hemicycle.exports.labels import TURN_COLUMNS
+from hemicycle.core.rows import Array, Rows
+from hemicycle.core.storage import Location
+from hemicycle.errors import BadInput, StorageFault, TransientError, UsageError
 from hemicycle.exports.tabular import csv_bytes, from_csv_bytes
 from hemicycle.media.encoding import encoded
-from hemicycle.rows import Array, Rows
-from hemicycle.storage import Location
 
 MANIFEST = "manifest.csv"
 _COLUMNS = pa.schema([("path", pa.string()), *TURN_COLUMNS, ("overlapped", pa.bool_())])
@@ -33,7 +33,7 @@ def write_clips(archive: Archive, sessions: Iterable[tuple[StoredSession, pa.Tab
                 written[session.id] = _write_session(archive, session.id, turns, folder)
             except StorageFault:
                 raise  # a full disk or an outage would fail every session
-            except (BadInput, PassingFault) as error:
+            except (BadInput, TransientError) as error:
                 failures.append(f"{session.facts['source']}: {error}")
     finally:
         kept = earlier.filter(pc.invert(in_sessions(earlier, written)))

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 import pyarrow as pa
 
 from hemicycle.archive.by_session import StoredSession, person_names, sessions_by_part
+from hemicycle.archive.labels import labelled_turns, person_labels
 from hemicycle.archive.reader import Archive
+from hemicycle.core.progress import Progress
+from hemicycle.core.storage import Location
 from hemicycle.exports.formats import FORMATS
-from hemicycle.exports.labels import labelled_turns, person_labels
-from hemicycle.progress import Progress
-from hemicycle.storage import Location
 
 
 def export(

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from hemicycle.exports.labels import one_word
+from hemicycle.archive.labels import one_word
+from hemicycle.core.intervals import Interval
 from hemicycle.exports.tabular import csv_bytes, json_rows
-
-Span = tuple[float, float]
 
 
 class Format(NamedTuple):
@@ -40,7 +39,7 @@ def _cue_time(seconds: float) -> str:
 
 def _textgrid(turns: pa.Table, duration: float) -> bytes:
     """Praat's long text format, with an interval tier for each label."""
-    tiers: dict[str, list[Span]] = {}
+    tiers: dict[str, list[Interval]] = {}
     for turn in turns.to_pylist():
         tiers.setdefault(turn["label"], []).append((turn["start"], turn["end"]))
     tiers = tiers or {"speech": []}  # a TextGrid has at least one tier
@@ -62,7 +61,7 @@ def _extent(start: float, end: float, depth: int) -> list[str]:
     return [f"{'    ' * depth}xmin = {start:.3f}", f"{'    ' * depth}xmax = {end:.3f}"]
 
 
-def _intervals(spans: list[Span], duration: float) -> Iterator[tuple[float, float, bool]]:
+def _intervals(spans: list[Interval], duration: float) -> Iterator[tuple[float, float, bool]]:
     """A tier covers the recording without gap or overlap, though two speakers merged into one person may overlap."""
     reached = 0.0
     for start, end in spans:

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from hemicycle.spreadsheet.formulas import GUARD, UNGUARD
+from hemicycle.core.spreadsheet.formulas import GUARD, UNGUARD
 
 _JSON = msgspec.json.Encoder(decimal_format="number")
 

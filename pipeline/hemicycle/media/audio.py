@@ -8,13 +8,14 @@ import numpy as np
 from av.audio.frame import AudioFrame
 from av.packet import Packet
 
+from hemicycle.core.intervals import Interval
+from hemicycle.core.recording import Recording
+from hemicycle.core.rows import Array
 from hemicycle.errors import BadInput
 from hemicycle.media.clock import packets
 from hemicycle.media.downmix import downmix
-from hemicycle.media.recording import Recording
 from hemicycle.media.source import opened
 from hemicycle.media.timestamps import tick, time_of
-from hemicycle.rows import Array
 
 SAMPLE_RATE = 16_000
 PRE_ROLL_SECONDS = 0.5  # for a decoder to settle after a seek; MP3 at a low bit rate needs the most
@@ -35,7 +36,7 @@ def read_sound(recording: Recording, start: float, end: float) -> Array:
     return samples
 
 
-def read_stretches(recording: Recording, spans: Iterable[tuple[float, float]]) -> Iterator[Array]:
+def read_stretches(recording: Recording, spans: Iterable[Interval]) -> Iterator[Array]:
     """`read_sound` for each span, with the file opened once."""
     sound = recording.sound
     if sound is None:
@@ -55,7 +56,7 @@ def _decode(
     source: Iterable[Packet], since: float, until: float, frame_edge: float, samples: Array, offset: int
 ) -> None:
     """Frames follow each other sample by sample. A timestamp places only the first, and the first after a gap."""
-    run: _Run | None = None
+    run: _SampleRun | None = None
     for packet in source:
         try:
             frames = packet.decode()
@@ -71,7 +72,9 @@ def _decode(
                 if run:
                     time = run.end if time is None else time
                     run.finish()
-                run = None if time is None else _Run(frame, _first_sample(frame, time, frame_edge), samples, offset)
+                run = (
+                    None if time is None else _SampleRun(frame, _first_sample(frame, time, frame_edge), samples, offset)
+                )
         if run and run.end >= until:
             break
     if run:
@@ -99,7 +102,7 @@ def _first_sample(frame: AudioFrame, time: float, frame_edge: float) -> int:
     return exact if is_rounded and abs(exact - stated) <= ROUNDING_SECONDS * rate else stated
 
 
-class _Run:
+class _SampleRun:
     """Unbroken sound of one format, written into `samples`, which begin `offset` samples into the recording.
 
     It is padded to whole seconds of the recording, so the downmix and the resampler's phase are the same in any chunk.

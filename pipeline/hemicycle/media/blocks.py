@@ -16,7 +16,7 @@ LONGEST_HOP = 2 << 20  # reading only the sound hops over the picture, and still
 Fetch = Callable[[int, int], bytes]  # (offset, length)
 
 
-class _Store:
+class _BlockStore:
     """The blocks used last, in slots of a nameless temporary file."""
 
     def __init__(self) -> None:
@@ -53,9 +53,9 @@ class _Store:
 
 
 @cache
-def _store(process: int) -> _Store:
+def _store(process: int) -> _BlockStore:
     """One for each process, since a forked child shares its parent's open files."""
-    return _Store()
+    return _BlockStore()
 
 
 class CachedReads:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hemicycle.rows import Array
+from hemicycle.core.rows import Array
 
 OPPOSED = -0.5  # the correlation below which a channel counts as inverted; separate microphones stay well above it
 

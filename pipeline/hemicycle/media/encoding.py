@@ -8,8 +8,8 @@ import av
 import numpy as np
 from av.audio.stream import AudioStream
 
+from hemicycle.core.rows import Array
 from hemicycle.media.audio import SAMPLE_RATE
-from hemicycle.rows import Array
 
 _CODINGS = {
     "flac": ("flac", {"compression_level": "3"}),  # twice as fast as the usual level, and hardly larger

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hemicycle.addresses import is_web
-from hemicycle.errors import BadInput, PassingFault, StorageFault
+from hemicycle.core.addresses import is_web
+from hemicycle.errors import BadInput, StorageFault, TransientError
 from hemicycle.media.blocks import CachedReads, Fetch
 
 HEAD_SIZE = 1 << 12
@@ -30,7 +30,7 @@ def is_local(address: str) -> bool:
 
 @contextmanager
 def open_file(address: str) -> Iterator[File]:
-    """Trouble with the disk or the network, on opening or in the body, is raised as a PassingFault."""
+    """Trouble with the disk or the network, on opening or in the body, is raised as a TransientError."""
     opener = _on_disk if is_local(address) else _on_web if is_web(address) else _on_s3
     try:
         with opener(address) as file:
@@ -38,9 +38,9 @@ def open_file(address: str) -> Iterator[File]:
     except StorageFault:
         raise
     except (FileNotFoundError, NotADirectoryError) as error:  # as when a volume drops out
-        raise PassingFault("there is no such file") from error
+        raise TransientError("there is no such file") from error
     except OSError as error:
-        raise PassingFault(f"it could not be read: {error.strerror or error}") from error
+        raise TransientError(f"it could not be read: {error.strerror or error}") from error
 
 
 @contextmanager
@@ -59,7 +59,7 @@ def _on_disk(address: str) -> Iterator[File]:
 
 @contextmanager
 def _on_s3(address: str) -> Iterator[File]:
-    from hemicycle.storage import Location  # pyarrow is slow to import
+    from hemicycle.core.storage import Location  # pyarrow is slow to import
 
     location = Location(address)
     with location.reading() as filesystem, filesystem.open_input_file(location.path) as stream:
@@ -87,7 +87,7 @@ def _remote(address: str, final_address: str, size: int, version: str, head: byt
             return head[offset : offset + max(length, 0)]
         data = fetch(offset, length)
         if len(data) != length:
-            raise PassingFault("it changed while it was being read")
+            raise TransientError("it changed while it was being read")
         return data
 
     identity = hashlib.sha256(f"{address} {size} {version}".encode() + head).hexdigest()

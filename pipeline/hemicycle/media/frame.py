@@ -7,7 +7,7 @@ import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 
-from hemicycle.rows import Array
+from hemicycle.core.rows import Array
 
 _PLANAR_8_BIT = {f"yuv{full}{layout}p" for full in ("", "j") for layout in (410, 411, 420, 422, 440, 444)}
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
-from hemicycle.addresses import is_web
-from hemicycle.errors import BadInput, HemicycleError, PassingFault, StorageFault
+from hemicycle.core.addresses import is_web
+from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError
 from hemicycle.media.blocks import LONGEST_READ_AHEAD
 from hemicycle.media.files import File, is_local, open_file
 from hemicycle.media.limits import check_duration
@@ -21,15 +21,15 @@ LARGEST_PLAYLIST = 64 << 20  # 48 hours of two-second segments with long signed 
 PREFERRED_HEIGHT = 720  # a taller picture costs more to decode and shows no more of a face than we use
 
 
-class Part(NamedTuple):
+class ByteRange(NamedTuple):
     address: str
     offset: int = 0
     length: int | None = None
 
 
 class Segment(NamedTuple):
-    part: Part
-    header: Part | None  # what a demuxer must read first
+    part: ByteRange
+    header: ByteRange | None  # what a demuxer must read first
     after_break: bool
 
 
@@ -106,9 +106,9 @@ def open_part(address: str) -> Iterator[File]:
             yield file
     except StorageFault:
         raise
-    except PassingFault as error:
+    except TransientError as error:
         name = posixpath.basename(urlsplit(address).path if is_web(address) else address)
-        raise PassingFault(f"its part {name}: {error}") from error
+        raise TransientError(f"its part {name}: {error}") from error
 
 
 def _text(file: File) -> str:
@@ -159,15 +159,15 @@ def _playlist(address: str, text: str) -> Playlist:
     return Playlist(segments, starts, finished, date and date.isoformat())
 
 
-def _part(playlist: str, entry: dict[str, Any], previous: Part | None) -> Part:
+def _part(playlist: str, entry: dict[str, Any], previous: ByteRange | None) -> ByteRange:
     address = _resolve(playlist, entry.get("uri", ""))
     if "byterange" not in entry:
-        return Part(address)
+        return ByteRange(address)
     length, _, offset = entry["byterange"].partition("@")
     if not (length + offset).isdecimal() or not length:
         raise BadInput("the playlist is malformed")
     following = previous.offset + (previous.length or 0) if previous else 0
-    return Part(address, int(offset or following), int(length))
+    return ByteRange(address, int(offset or following), int(length))
 
 
 def _resolve(playlist: str, reference: str) -> str:

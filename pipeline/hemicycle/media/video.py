@@ -13,10 +13,10 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
+from hemicycle.core.recording import Picture, Recording
 from hemicycle.errors import BadInput
 from hemicycle.media.clock import packets
 from hemicycle.media.frame import Frame
-from hemicycle.media.recording import Picture, Recording
 from hemicycle.media.source import opened
 
 cv2.setNumThreads(1)  # the engines run one worker to a core
@@ -39,9 +39,9 @@ class Coded(NamedTuple):
 
 def frames(recording: Recording, start: float, end: float, rate: float | None = None) -> Iterator[Frame]:
     """The frames shown in [start, end): all, or the first of each 1 / `rate` seconds of the recording."""
-    with opened_reel(recording, start - 1 / rate if rate else start) as reel:
+    with opened_video(recording, start - 1 / rate if rate else start) as reader:
         last_slot = None
-        while (frame := reel.step()) and frame.time < end - _INSTANT:
+        while (frame := reader.step()) and frame.time < end - _INSTANT:
             slot = math.floor((frame.time + _INSTANT) * rate) if rate else frame.time
             if slot != last_slot and frame.time >= start - _INSTANT:
                 yield frame
@@ -49,17 +49,17 @@ def frames(recording: Recording, start: float, end: float, rate: float | None = 
 
 
 @contextmanager
-def opened_reel(recording: Recording, start: float, rough: bool = False) -> Iterator["Reel"]:
-    """A reel from the last keyframe at or before `start`. `rough` leaves block edges unsmoothed, to save time."""
+def opened_video(recording: Recording, start: float, rough: bool = False) -> Iterator["VideoReader"]:
+    """A reader from the last keyframe at or before `start`. `rough` leaves block edges unsmoothed, to save time."""
     picture = recording.picture
     if picture is None:
         raise BadInput("it holds no picture")
     with opened(recording.source) as container:
         stream = cast(VideoStream, container.streams[picture.stream])
-        yield Reel(packets(container, recording, picture.stream, max(start, 0)), stream, picture, rough)
+        yield VideoReader(packets(container, recording, picture.stream, max(start, 0)), stream, picture, rough)
 
 
-class Reel:
+class VideoReader:
     """Moves forward through a video, frame by frame or in jumps between keyframes, and reads each packet once."""
 
     def __init__(self, source: Iterator[Packet], stream: VideoStream, picture: Picture, rough: bool) -> None:

@@ -11,7 +11,7 @@ from typing import IO, TypeVar
 
 import requests
 
-from hemicycle.errors import BadInput, PassingFault
+from hemicycle.errors import BadInput, TransientError
 
 TIMEOUT_SECONDS = 30  # without a byte
 RETRY_PAUSES = (0.2, 2.0)
@@ -108,10 +108,10 @@ def _get(address: str, byte_range: str | None, receive: Callable[[requests.Respo
             raise BadInput("its address, or one that it redirects to, is not a valid HTTP address") from None
         except requests.RequestException as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise PassingFault("the server's certificate could not be verified") from None
+                raise TransientError("the server's certificate could not be verified") from None
             cause = "the server did not answer in time" if "timed out" in str(error) else "the connection failed"
             continue
         cause = f"the server answered {status} {responses.get(status, '')}".strip()
         if status < HTTPStatus.INTERNAL_SERVER_ERROR and status != HTTPStatus.TOO_MANY_REQUESTS:
             break
-    raise PassingFault(cause)
+    raise TransientError(cause)

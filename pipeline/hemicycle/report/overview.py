@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hemicycle.archive.by_session import Row, person_names
+from hemicycle.archive.labels import person_labels
 from hemicycle.archive.reader import Archive, in_sessions
-from hemicycle.exports.labels import person_labels
 from hemicycle.report.charts import GREY, Share, calendar, colour, leading, seating
 from hemicycle.report.pages import session_link
 from hemicycle.scoring.tally import HEADINGS

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import jinja2
 
-from hemicycle.progress import counted
+from hemicycle.core.progress import counted
 
 
 def session_link(session: str, speaker: int | None = None) -> str:

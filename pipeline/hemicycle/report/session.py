@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hemicycle.addresses import is_web
 from hemicycle.archive.by_session import Row, StoredSession
+from hemicycle.core.addresses import is_web
 from hemicycle.report.charts import Share, colour, leading, seating
 from hemicycle.report.voices import VoiceClips, clearest_stretches
 

@@ -9,13 +9,13 @@ from loky import cpu_count
 
 from hemicycle.archive.by_session import StoredSession, sessions_by_part
 from hemicycle.archive.reader import Archive
+from hemicycle.core.progress import Progress
+from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
-from hemicycle.progress import Progress
 from hemicycle.report.overview import Overview
 from hemicycle.report.pages import render
 from hemicycle.report.session import TABLES_SHOWN, describe_session
 from hemicycle.report.voices import write_voices
-from hemicycle.storage import Location
 
 _MARKER = "assets/hemicycle.css"
 

@@ -9,15 +9,13 @@ from hemicycle.archive.by_session import Row, StoredSession
 from hemicycle.archive.catalog import Entry, digest
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.sound import cut, entry_of, is_erased
-from hemicycle.errors import BadInput, PassingFault
+from hemicycle.core.intervals import Interval, as_rows
+from hemicycle.core.progress import log
+from hemicycle.core.rows import Array
+from hemicycle.core.storage import Location
+from hemicycle.errors import BadInput, TransientError
 from hemicycle.media.audio import SAMPLE_RATE
 from hemicycle.media.encoding import encoded
-from hemicycle.progress import log
-from hemicycle.rows import Array
-from hemicycle.spans import as_rows
-from hemicycle.storage import Location
-
-Span = tuple[float, float]
 
 CLIP_SECONDS = 5
 _GAP_SECONDS = 1  # a browser stops a clip up to a quarter of a second late
@@ -27,15 +25,15 @@ _PEAK, _FAINTEST_PEAK = 0.8, 1e-3
 @dataclass(frozen=True)
 class VoiceClips:
     file: Location | None = None
-    clips: dict[int, Span] = field(default_factory=dict)  # each speaker's place in the file
+    clips: dict[int, Interval] = field(default_factory=dict)  # each speaker's place in the file
     problem: str | None = None
 
 
-def clearest_stretches(turns: Sequence[Row]) -> dict[int, Span]:
+def clearest_stretches(turns: Sequence[Row]) -> dict[int, Interval]:
     """For each speaker, the longest stretch in which nobody else speaks, or else their longest turn."""
     edges = sorted((turn[edge], edge == "start", turn["speaker"]) for turn in turns for edge in ("start", "end"))
     by_length = sorted(turns, key=lambda turn: turn["end"] - turn["start"])
-    alone: dict[int, Span] = {}
+    alone: dict[int, Interval] = {}
     talking: list[int] = []
     since = 0.0
     for time, begins, speaker in edges:
@@ -56,7 +54,7 @@ def write_voices(archive: Archive, session: StoredSession, folder: Location) -> 
         # Named by its content, so that a second report decodes nothing.
         file = folder / f"{digest(entry.fingerprint, entry.recording.sound, list(spans.values()))}.mp3"
         new = None if file.exists() else encoded(_levelled(cut(entry, spans.values())), "mp3")
-    except (BadInput, PassingFault) as error:
+    except (BadInput, TransientError) as error:
         log.warning("No voice clips from %s: %s", session.facts["source"], error)
         return VoiceClips(problem=str(error))
     if new:
@@ -68,7 +66,7 @@ def write_voices(archive: Archive, session: StoredSession, folder: Location) -> 
     return VoiceClips(file, clips)
 
 
-def _chosen_spans(session: StoredSession, entry: Entry) -> dict[int, Span]:
+def _chosen_spans(session: StoredSession, entry: Entry) -> dict[int, Interval]:
     """In order of time."""
     if not (entry.recording.sound and session.turns):
         return {}
@@ -83,6 +81,6 @@ def _levelled(clips: Iterable[Array]) -> Iterator[Array]:
         yield np.zeros(_GAP_SECONDS * SAMPLE_RATE, np.float32)
 
 
-def _middle(start: float, end: float) -> Span:
+def _middle(start: float, end: float) -> Interval:
     spare = max(end - start - CLIP_SECONDS, 0) / 2
     return start + spare, end - spare

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
-from hemicycle.labelling import BRIDGE_SECONDS, NOBODY, Turns, bridge
-from hemicycle.rows import Array, Rows, coinciding, touches
+from hemicycle.core.labelling import BRIDGE_SECONDS, NOBODY, Turns, bridge
+from hemicycle.core.rows import Array, Rows, coinciding, touches
 from hemicycle.scoring.tally import Tally
 
 COLLAR_SECONDS = 0.25

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hemicycle.core.labelling import Turns
+from hemicycle.core.rows import Rows
+from hemicycle.core.spreadsheet.tables import Row, read_rows
 from hemicycle.errors import UsageError
-from hemicycle.labelling import Turns
-from hemicycle.rows import Rows
 from hemicycle.scoring.compare import Reference
-from hemicycle.spreadsheet.tables import Row, read_rows
 
 _HEADINGS = {
     "session": ("recording", "file", "uri"),
@@ -26,7 +26,7 @@ _RTTM_FIELDS = ("type", "session", "channel", "start", "duration", "orthography"
 _UEM_FIELDS = ("session", "channel", "start", "end")
 
 
-class _Span(NamedTuple):
+class _ReferenceTurn(NamedTuple):
     session: str  # empty if the file does not say
     start: float
     end: float
@@ -43,8 +43,8 @@ def read_references(place: Path, sessions: Collection[str]) -> dict[str, Referen
     def session_called(name: str) -> str | None:
         return name if name in sessions else known.get(_as_typed(name))
 
-    def spans(suffix: str, settled: Collection[str] = ()) -> dict[str, list[_Span]]:
-        by_session: dict[str, list[_Span]] = {}
+    def spans(suffix: str, settled: Collection[str] = ()) -> dict[str, list[_ReferenceTurn]]:
+        by_session: dict[str, list[_ReferenceTurn]] = {}
         for path in (path for path in files if path.suffix.lower() == suffix):
             own = session_called("-".join(path.relative_to(folder).with_suffix("").parts)) or session_called(path.stem)
             if own in settled or (suffix == ".csv" and not (own or path == place or _lists_turns(path))):
@@ -85,7 +85,7 @@ def _goes_with(path: Path, reference: Path) -> bool:
     return path == reference or (path.stem == reference.stem and path.suffix.lower() == ".uem")
 
 
-def _by_session(spans: Sequence[_Span], own: str | None, stem: str) -> dict[str, list[_Span]]:
+def _by_session(spans: Sequence[_ReferenceTurn], own: str | None, stem: str) -> dict[str, list[_ReferenceTurn]]:
     """A file named after a session describes it, whatever its lines call the recording, unless they name several."""
     groups = defaultdict(list)
     for span in spans:
@@ -102,7 +102,7 @@ def _lists_turns(path: Path) -> bool:
     return False
 
 
-def _read_spans(path: Path) -> list[_Span]:
+def _read_spans(path: Path) -> list[_ReferenceTurn]:
     match path.suffix.lower():
         case ".csv":
             spans = map(_span, read_rows(path, _HEADINGS, ("start", "speaker")))
@@ -130,18 +130,18 @@ def _lines(path: Path, fields: Sequence[str], kind: str | None = None) -> Iterat
             yield row
 
 
-def _span(row: Row) -> _Span:
+def _span(row: Row) -> _ReferenceTurn:
     start = row.seconds("start")
     end = start + row.seconds("duration") if "duration" in row.cells and "end" not in row.cells else row.seconds("end")
     if end < start:
         raise row.error("it ends before it starts")
-    return _Span(row.cells.get("session", ""), start, end, row.cells.get("speaker", ""))
+    return _ReferenceTurn(row.cells.get("session", ""), start, end, row.cells.get("speaker", ""))
 
 
-def _rows(spans: Sequence[_Span]) -> Rows:
+def _rows(spans: Sequence[_ReferenceTurn]) -> Rows:
     return Rows(np.array([span.start for span in spans]), np.array([span.end for span in spans]))
 
 
-def _turns(spans: Sequence[_Span]) -> Turns:
+def _turns(spans: Sequence[_ReferenceTurn]) -> Turns:
     rows, speakers = _rows(spans), np.unique([span.speaker for span in spans], return_inverse=True)[1]
     return Turns(rows.start, rows.end, speakers, np.ones(len(spans)))

@@ -1,0 +1,122 @@
+"""The intermediate results that tasks write and read for themselves: features, scatters and projections."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from zipfile import BadZipFile
+
+import numpy as np
+
+from hemicycle.archive.catalog import Entry
+from hemicycle.core.flsd import Projection, Scatter
+from hemicycle.core.intervals import Interval, as_rows
+from hemicycle.core.rows import Columns, Features, pack, unpack
+from hemicycle.core.storage import Location
+from hemicycle.errors import HemicycleError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The newest projection version, and the sum that the next one starts from."""
+
+    version: int
+    members: frozenset[str]  # the scatter keys that were added up
+    total: dict[str, Scatter]
+
+
+@dataclass(frozen=True)
+class FeatureStore:
+    root: Location
+
+    def missing_spans(self, entry: Entry) -> list[Interval]:
+        stored = set((self._features / entry.features_key).names())
+        return [span for span in entry.spans() if self._chunk(entry, span).name not in stored]
+
+    def write_chunk(self, entry: Entry, span: Interval, features: Features) -> None:
+        self._chunk(entry, span).write(_less_erased(features, entry).to_bytes())
+
+    def read_chunk(self, entry: Entry, span: Interval) -> Features:
+        file = self._chunk(entry, span)
+        try:
+            return _less_erased(Features.from_bytes(file.read()), entry)
+        except (EOFError, ValueError, BadZipFile) as error:
+            file.delete()
+            raise HemicycleError(f"{file} was damaged; the next run extracts it again") from error
+
+    def read_features(self, entry: Entry) -> Features:
+        return Features.join(self.read_chunk(entry, span) for span in entry.spans())
+
+    def scatter_keys(self) -> set[str]:
+        return {name.removesuffix(".npz") for name in self._scatters.names()}
+
+    def write_scatters(self, key: str, scatters: Mapping[str, Scatter]) -> None:
+        (self._scatters / f"{key}.npz").write(pack(_flatten(scatters)))
+
+    def read_scatters(self, key: str) -> dict[str, Scatter]:
+        return _rebuild(Scatter, unpack((self._scatters / f"{key}.npz").read()))
+
+    def latest_fit(self) -> Fit:
+        if not self._latest.exists():
+            return Fit(0, frozenset(), {})
+        arrays = unpack(self._latest.read())
+        version, members = int(arrays.pop("version")), frozenset(arrays.pop("members").tolist())
+        return Fit(version, members, _rebuild(Scatter, arrays))
+
+    def write_fit(self, fit: Fit, projections: Mapping[str, Projection]) -> None:
+        self._projection(fit.version).write(pack(_flatten(projections)))
+        described = {"version": np.array(fit.version), "members": np.array(sorted(fit.members))}
+        self._latest.write(pack(_flatten(fit.total) | described))
+
+    def read_projections(self, version: int) -> dict[str, Projection]:
+        return _rebuild(Projection, unpack(self._projection(version).read()))
+
+    def discard_projections_before(self, version: int) -> None:
+        for older in range(1, version):
+            self._projection(older).delete()
+
+    def discard_all_but(self, entries: Collection[Entry]) -> None:
+        """Delete the features and scatters that none of these sessions uses."""
+        used = {f"{entry.scatter_key}.npz" for entry in entries}
+        used |= {version.features_key for entry in entries for version in entry.versions}
+        for folder in (self._features, self._scatters):
+            for file in folder.entries():
+                if file.base_name not in used:
+                    (folder / file.base_name).delete()
+
+    @property
+    def _features(self) -> Location:
+        return self.root / "private/features"
+
+    @property
+    def _scatters(self) -> Location:
+        return self.root / "private/scatters"
+
+    @property
+    def _latest(self) -> Location:
+        return self.root / "private/projections/latest.npz"
+
+    def _projection(self, version: int) -> Location:
+        return self.root / f"private/projections/{version:05}.npz"
+
+    def _chunk(self, entry: Entry, span: Interval) -> Location:
+        return self._features / f"{entry.features_key}/{span[0]:06.0f}-{span[1]:06.0f}.npz"
+
+
+def _less_erased(features: Features, entry: Entry) -> Features:
+    if entry.unseen:
+        features = features.without(as_rows(entry.unseen), having="box")
+    return features.without(as_rows(entry.erased)) if entry.erased else features
+
+
+def _flatten(records: Mapping[str, object]) -> Columns:
+    return {f"{name}.{field}": value for name, record in records.items() for field, value in vars(record).items()}
+
+
+def _rebuild(kind: Callable[..., T], arrays: Columns) -> dict[str, T]:
+    records: dict[str, dict[str, Any]] = {}
+    for label, value in arrays.items():
+        name, field = label.rsplit(".", 1)
+        records.setdefault(name, {})[field] = value if value.ndim else value.item()
+    return {name: kind(**fields) for name, fields in records.items()}

@@ -1,0 +1,1 @@
+"""Features of the sound: speech segments and their speaker embeddings."""

@@ -1,0 +1,1 @@
+"""What every layer shares: intervals, rows, FLsD, settings, storage and spreadsheets."""

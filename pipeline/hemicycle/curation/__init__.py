@@ -1,1 +1,0 @@
-"""What users do to a finished archive: naming, correcting and forgetting."""

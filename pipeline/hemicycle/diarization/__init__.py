@@ -1,0 +1,1 @@
+"""The default method, which clusters voices and revises the result by faces."""

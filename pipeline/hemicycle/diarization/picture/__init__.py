@@ -1,0 +1,1 @@
+"""Revising speakers by faces and lips. docs/method-picture.md describes the method."""

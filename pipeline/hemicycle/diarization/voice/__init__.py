@@ -1,0 +1,1 @@
+"""Speakers from the sound. docs/method-voice.md describes the method."""

@@ -1,0 +1,1 @@
+"""From speakers to people: linking, sources of names, decisions and erasure."""

@@ -1,0 +1,1 @@
+"""What users have decided, and how it is applied to the labels."""

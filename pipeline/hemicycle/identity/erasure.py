@@ -1,0 +1,161 @@
+"""Removing a session or a person for good.
+
+What identifies the person goes last, so a command that was killed can be given again.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+
+from msgspec.structs import replace
+
+from hemicycle.archive.catalog import Entry
+from hemicycle.archive.failures import read_failures, write_failures
+from hemicycle.archive.schemas import REPORT_FOLDER
+from hemicycle.archive.store import FeatureStore
+from hemicycle.archive.writer import Writer, table_of
+from hemicycle.core.intervals import Intervals, united
+from hemicycle.engines.base import Engine
+from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.editor import Editor
+from hemicycle.identity.decisions.records import ClaimStore, Page, Records, claims_on
+from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.edit import editing
+from hemicycle.identity.linking.stage import link
+from hemicycle.runs.stages.fit import fit, fit_settings
+from hemicycle.runs.stages.job import Job, settings_of
+from hemicycle.runs.stages.thread import thread
+
+_STORES: tuple[ClaimStore, ...] = ("decisions", "links")
+_FRAME_SECONDS = 0.05  # so that a track's first and last frames lie inside what is erased
+
+
+def forget_person(archive: Writer, who: str, engine: Engine) -> list[str]:
+    """Their turns stay, as time that somebody spoke. Returns the sessions that they spoke in."""
+    records = Records(archive)
+    with editing(archive) as editor:
+        person = editor.person(who)
+        unlabelled = _unlabelled(person, editor.roster, records)
+        heard, seen = _times_of(person, editor, archive, unlabelled)
+        entries = [archive.catalog[session].erasing(heard[session], seen[session]) for session in heard]
+        _erase_features(archive, entries, engine)
+        _purge(archive, engine)
+        editor.forget(person, unlabelled)
+    for store, part, pages in _all_pages(records):
+        for session, page in pages.items():
+            claims = [claim for claim in editor.roster.resolved(page.claims) if claim.person != person]
+            pages[session] = replace(page, claims=claims)
+        records.write_pages(store, part, pages)
+    _strike(records, {person})
+    return sorted(heard)
+
+
+def forget_sessions(archive: Writer, sessions: Sequence[str], engine: Engine) -> None:
+    """The catalog keeps each one's id and fingerprint, by which later runs pass it over."""
+    link(archive)
+    catalog, records = archive.catalog, Records(archive)
+    if unknown := [session for session in sessions if session not in catalog]:
+        raise UsageError(f"{archive.root} has no session {unknown[0]!r}")
+    archive.withdraw(sessions)
+    addresses = {address for session in sessions for address in (catalog[session].address, *catalog[session].copies)}
+    write_failures(archive, {key: fault for key, fault in read_failures(archive).items() if key not in addresses})
+    for entry in map(catalog.__getitem__, sessions):
+        identity = entry.session, entry.part, entry.address, entry.stamp, entry.fingerprint
+        catalog.put(Entry(*identity, replace(entry.recording, source=""), entry.choices, forgotten=True))
+    archive.save_catalog()
+    _purge(archive, engine)
+
+    roster, here, elsewhere = records.roster(), set[int | None](), set[int | None](records.references())
+    for _, _, pages in _all_pages(records):
+        for session, page in pages.items():
+            (here if session in sessions else elsewhere).update(claim.person for claim in roster.resolved(page.claims))
+    for record in roster.people.values():
+        for session in sessions:
+            record.parties.pop(session, None)
+            record.listed_parties.pop(session, None)
+    records.write_roster(roster)
+    _strike(records, here - elsewhere)
+    for store in _STORES:
+        for part, own in catalog.by_part(sessions).items():
+            records.write_pages(store, part, dict.fromkeys(own))
+
+
+def _times_of(
+    person: int, editor: Editor, archive: Writer, unlabelled: Mapping[str, list[Intervals]]
+) -> tuple[dict[str, Intervals], dict[str, Intervals]]:
+    """By session, when the person is heard and when seen."""
+    heard: dict[str, Intervals] = defaultdict(list)
+    seen: dict[str, Intervals] = defaultdict(list)
+    speakers = editor.speakers_of[person]
+    for session, number in speakers:
+        heard[session] += editor.timeline(session)[number]
+    for sessions in archive.catalog.by_part(heard).values():
+        for track in archive.table("tracks", sessions).select(["session", "speaker", "start", "end"]).to_pylist():
+            if (track["session"], track["speaker"]) in speakers:
+                seen[track["session"]].append((track["start"] - _FRAME_SECONDS, track["end"] + _FRAME_SECONDS))
+    for session, claimed in unlabelled.items():
+        heard[session] += chain(*claimed)
+    return {session: united(spans) for session, spans in heard.items()}, seen
+
+
+def _unlabelled(person: int, roster: Roster, records: Records) -> dict[str, list[Intervals]]:
+    """The person's speakers in sessions whose labels a run has withdrawn, and not yet replaced."""
+    found, finished = defaultdict[str, list[Intervals]](list), records.archive.finished_keys()
+    for _, _, pages in _all_pages(records):
+        for session in pages.keys() - finished.keys():
+            for claim in claims_on(records.archive.catalog[session], pages, roster):
+                if claim.person == person and claim.spans not in found[session]:
+                    found[session].append(claim.spans)
+    return found
+
+
+def _erase_features(archive: Writer, entries: Sequence[Entry], engine: Engine) -> None:
+    """Rewrite their chunks and scatters. Labels that were up to date count as such still, so no run redoes them."""
+    if not archive.recipe:
+        return
+    work, finished = FeatureStore(archive.root), archive.finished_keys()
+    jobs = [Job(entry, "", settings_of(entry, archive.recipe), work) for entry in entries]
+    for _, outcome in engine.map(_erase, jobs):
+        outcome.unwrap()
+    current = [entry for entry in entries if finished.get(entry.session) == archive.catalog[entry.session].labels_key]
+    keys = {entry.session: entry.labels_key for entry in current}
+    rows = archive.table("sessions", keys).to_pylist()
+    for entry in entries:
+        archive.catalog.put(entry)
+    archive.save_catalog()
+    archive.replace_rows(
+        "sessions", {row["session"]: table_of("sessions", [row | {"key": keys[row["session"]]}]) for row in rows}
+    )
+
+
+def _erase(job: Job) -> None:
+    for entry in job.entry.versions:
+        for span in set(entry.spans()).difference(job.work.missing_spans(entry)):
+            job.work.write_chunk(entry, span, job.work.read_chunk(entry, span))
+    if not job.work.missing_spans(job.entry):
+        thread(job)
+
+
+def _purge(archive: Writer, engine: Engine) -> None:
+    """Delete all that was made from what the catalog no longer has, and fit the projection without it."""
+    work, kept = FeatureStore(archive.root), archive.catalog.kept()
+    (archive.root / REPORT_FOLDER).delete()
+    if archive.recipe and work.latest_fit().version:
+        settings = fit_settings(kept, archive.recipe)
+        members = frozenset(work.scatter_keys().intersection(entry.scatter_key for entry in kept))
+        work.discard_projections_before(fit(work, members, settings, engine))
+    work.discard_all_but(kept)
+
+
+def _all_pages(records: Records) -> Iterator[tuple[ClaimStore, str, dict[str, Page]]]:
+    for store in _STORES:
+        for part in sorted({entry.part for entry in records.archive.catalog}):
+            yield store, part, records.pages(store, part)
+
+
+def _strike(records: Records, people: set[int | None]) -> None:
+    records.write_references({person: voice for person, voice in records.references().items() if person not in people})
+    roster = records.roster()
+    roster.people = {person: record for person, record in roster.people.items() if person not in people}
+    records.write_roster(roster)
+    link(records.archive)

@@ -1,0 +1,1 @@
+"""Joining the speakers of different sessions into people."""

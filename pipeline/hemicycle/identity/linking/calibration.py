@@ -1,0 +1,90 @@
+"""How alike two voiceprints are, and how alike is enough, measured on the archive itself.
+
+Two speakers of one session are nearly always two people. Their similarity shows what strangers reach with this voice
+model, in these rooms and among these voices.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from hemicycle.audio.embeddings import is_cepstral, unit
+from hemicycle.core.flsd import Projection, Scatter
+from hemicycle.core.rows import Array
+from hemicycle.diarization.voice import space
+
+_QUANTILES = (0.9, 0.99)  # of strangers' similarity; the tail beyond is taken to be normal in Fisher's z
+_FEW_PAIRS = 50  # the usual quantiles count as much as this many pairs
+_MOST_PAIRS = 200_000
+_CLEAR_SECONDS = 5.0  # a shorter speaker is mostly noise, and would make strangers look less alike than they are
+_LEAST_RISE = 0.2  # in z, from the median to the first quantile: a few pairs can show that all voices come out alike
+_DOUBT = 0.1  # this far below the least threshold, two voices are plainly two
+
+
+@dataclass(frozen=True)
+class _Kind:
+    usual: tuple[float, float]  # the quantiles in z, for an archive too small to show its own
+    least: float  # no threshold is lower, however distinct the voices so far
+    farthest: float  # the mean squared distance, in one voice's variance, beyond which directions prove nothing
+
+
+_EMBEDDINGS = _Kind((0.31, 0.52), 0.5, np.inf)
+_CEPSTRA = _Kind((0.48, 0.87), 0.6, 0.6)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    projection: Projection
+    kind: _Kind
+    strangers: tuple[float, float]  # the quantiles, in z
+
+    @staticmethod
+    def of(voices: Scatter) -> "Calibration":
+        projection = space.fit(voices)
+        if is_cepstral(voices.mean):
+            return Calibration(projection, _CEPSTRA, _CEPSTRA.usual)
+        origin = np.zeros_like(voices.mean)  # a voice model's own is the average voice, however few the archive has
+        return Calibration(replace(projection, mean=origin), _EMBEDDINGS, _EMBEDDINGS.usual)
+
+    def place(self, voiceprints: Array) -> Array:
+        """(n, d + 1): a direction, and last the root mean square that it was scaled from."""
+        placed = self.projection(voiceprints)
+        return np.c_[unit(placed), np.sqrt((placed**2).mean(1))].astype(np.float32)
+
+    def calibrated(self, sessions: Iterable[tuple[Array, Array]]) -> "Calibration":
+        """`sessions` has the placed voiceprints and the seconds of each session's speakers."""
+        similarities, count = [np.empty(0)], 0
+        for placed, seconds in sessions:
+            clear = placed[seconds >= _CLEAR_SECONDS]
+            similarities.append(similarity(clear, clear)[np.triu_indices(len(clear), 1)])
+            if (count := count + len(similarities[-1])) > _MOST_PAIRS:
+                break
+        if not count:
+            return self
+        found, trust = np.arctanh(np.concatenate(similarities).clip(-0.9999, 0.9999)), count / (count + _FEW_PAIRS)
+        high, higher = trust * np.quantile(found, _QUANTILES) + (1 - trust) * np.array(self.kind.usual)
+        shortfall = max(float(np.median(found)) + _LEAST_RISE - high, 0)
+        return replace(self, strangers=(high + shortfall, higher + shortfall))
+
+    def threshold(self, risk: float) -> float:
+        """The similarity that only this share of pairs of strangers reaches."""
+        first, second, wanted = map(NormalDist().inv_cdf, (*_QUANTILES, 1 - risk))
+        high, higher = self.strangers
+        reached = np.tanh(high + (higher - high) * (wanted - first) / (second - first))
+        return max(float(reached), self.kind.least)
+
+    def are_unlike(self, first: Array, second: Array) -> bool:
+        return bool(similarity(first, second) < self.kind.least - _DOUBT)
+
+    def are_near(self, first: Array, second: Array) -> bool:
+        """Cepstra are placed around the archive's mean, from which quite different voices can lie the same way."""
+        if self.kind.farthest == np.inf:
+            return True
+        return bool(((unit(first[:-1]) * first[-1] - unit(second[:-1]) * second[-1]) ** 2).sum() <= self.kind.farthest)
+
+
+def similarity(first: Array, second: Array) -> Array:
+    """Cosines of placed voiceprints. For the means of two groups, it is the mean over their pairs of members."""
+    return first[..., :-1] @ second[..., :-1].T

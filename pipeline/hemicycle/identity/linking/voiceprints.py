@@ -1,0 +1,90 @@
+"""An archive's voiceprints, placed where they can be compared."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from hemicycle.archive.part import Part
+from hemicycle.archive.store import FeatureStore
+from hemicycle.archive.writer import Writer
+from hemicycle.core.rows import Array
+from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.linking.calibration import Calibration
+from hemicycle.identity.linking.groups import Group, Speaker
+
+_REFERENCE_SECONDS = 20.0  # what a person's reference clips count as
+
+
+class ArchiveVoices:
+    """Nothing is read until it is needed. A method that makes no voiceprints has no calibration, and links nobody."""
+
+    def __init__(self, archive: Writer) -> None:
+        self._archive = archive
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        voices = FeatureStore(self._archive.root).latest_fit().total.get("voice")
+        return Calibration.of(voices) if voices else None
+
+    @cached_property
+    def placed(self) -> dict[Speaker, Array]:
+        """Of finished sessions, in their order."""
+        finished = self._archive.finished_keys()
+        return {
+            (session, speaker): placed
+            for name in self._archive.parts("private/prints")
+            for part in [Part(self._archive, name)]
+            for session in part.voiceprints
+            if session in finished
+            for speaker, placed in self._placed_in(part, session).items()
+        }
+
+    def calibrated(self) -> Calibration | None:
+        """On the newest sessions, as many as it takes."""
+        sessions = (list(speakers) for _, speakers in groupby(reversed(self.placed), lambda speaker: speaker[0]))
+        return self.calibration and self.calibration.calibrated(
+            (np.array([self.placed[one] for one in speakers]), np.array([self._speakers[one][1] for one in speakers]))
+            for speakers in sessions
+        )
+
+    def people(self, roster: Roster, besides: Collection[str] = ()) -> dict[int, Group]:
+        """Everyone's voice in the sessions other than these. Reference clips stand in for those not yet heard."""
+        groups: dict[int, Group] = {}
+        for speaker, (linked_to, seconds) in self._speakers.items():
+            if linked_to is not None and speaker[0] not in besides:
+                if (person := roster.resolve(linked_to)) not in groups:
+                    groups[person] = Group(person=person, settled=True)
+                if speaker in self.placed:
+                    groups[person].hear(self.placed[speaker], seconds)
+        for person, voiceprint in Records(self._archive).references().items():
+            group = groups.setdefault(person, Group(person=person, settled=True))
+            if self.calibration and not group.weight:
+                group.hear(self.calibration.place(voiceprint[None])[0], _REFERENCE_SECONDS)
+        return groups
+
+    def unlike_in(self, part: Part, session: str) -> Callable[[int, int], bool]:
+        """Whether two speakers of the session are plainly two voices."""
+
+        def unlike(first: int, second: int) -> bool:
+            placed = self._placed_in(part, session)
+            if not (self.calibration and first in placed and second in placed):
+                return False
+            return self.calibration.are_unlike(placed[first], placed[second])
+
+        return unlike
+
+    @cached_property
+    def _speakers(self) -> dict[Speaker, tuple[int | None, float]]:
+        rows = self._archive.table("speakers").select(["session", "speaker", "person", "seconds"]).to_pydict()
+        return {
+            (session, speaker): (person, time) for session, speaker, person, time in zip(*rows.values(), strict=True)
+        }
+
+    def _placed_in(self, part: Part, session: str) -> dict[int, Array]:
+        if not self.calibration or session not in part.voiceprints:
+            return {}
+        speakers, voiceprints = part.voiceprints[session]
+        return dict(zip(speakers, self.calibration.place(voiceprints), strict=True))

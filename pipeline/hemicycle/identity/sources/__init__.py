@@ -1,0 +1,1 @@
+"""The sources of names: assignments, speaker lists and reference clips."""

@@ -1,0 +1,128 @@
+"""A user's own word on who is who, from the command line or from a CSV file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hemicycle.core.intervals import Interval
+from hemicycle.core.progress import clock, log
+from hemicycle.core.spreadsheet.tables import Row, read_rows
+from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.claims import holder
+from hemicycle.identity.decisions.editor import Editor, Forgotten
+from hemicycle.identity.decisions.roster import ALWAYS, Identity
+from hemicycle.identity.linking.groups import Speaker
+from hemicycle.identity.sources.cells import HEADINGS, Days, identity_in, party_in, sessions_in
+
+_HEADINGS = {
+    **HEADINGS,
+    "speaker": ["speaker_number", "speaker_id"],
+    "person": ["person_id"],
+    "start": ["start_time", "from", "at", "time"],
+    "end": ["end_time", "to"],
+}
+_INSTANT = 0.001  # the precision of the tables' times
+
+
+@dataclass(frozen=True)
+class Place:
+    """A speaker, by number or by a time at which they speak; or a stretch of time as such."""
+
+    session: str
+    number: int | None = None
+    start: float | None = None
+    end: float | None = None
+
+    @property
+    def is_stretch(self) -> bool:
+        return self.number is None and self.end is not None
+
+    @property
+    def span(self) -> Interval | None:
+        if self.start is None:
+            if self.end is not None:
+                raise UsageError("An end needs a start")
+            return None
+        start, end = round(self.start, 3), round(self.start + _INSTANT if self.end is None else self.end, 3)
+        if end <= start:
+            raise UsageError(f"The stretch ends at {end:g} s, which is not after its start at {start:g} s")
+        return start, end
+
+    def speaker(self, editor: Editor) -> Speaker:
+        """Times win over the number, which may be from before a relabelling."""
+        timeline = editor.timeline(self.session)
+        if span := self.span:
+            if (number := holder(timeline, *span)) is None:
+                raise UsageError(f"Nobody speaks at {clock(span[0])} in {self.session}")
+            return self.session, number
+        if self.number is None:
+            raise UsageError(f"Say who in {self.session}: give a speaker's number, or a time")
+        if self.number not in timeline:
+            raise UsageError(f"{self.session} has no speaker {self.number}")
+        return self.session, self.number
+
+
+@dataclass(frozen=True)
+class Assignment:
+    place: Place | None
+    person: str | None  # without a place, whom to name; with one and no name, who it is
+    identity: Identity | None
+    party: str | None = None
+
+    def apply(self, editor: Editor, durations: Mapping[str, float]) -> int:
+        """Returns the person."""
+        person = self._at(self.place, editor, durations) if self.place else self._of_person(editor)
+        if self.party:
+            editor.roster.record(person).parties[self.place.session if self.place else ALWAYS] = self.party
+        return person
+
+    def _of_person(self, editor: Editor) -> int:
+        if self.person is None:
+            raise UsageError("Say whom to name: a person, or a session with a speaker's number or a time")
+        person = editor.person(self.person)
+        return editor.name_person(person, self.identity) if self.identity else person
+
+    def _at(self, place: Place, editor: Editor, durations: Mapping[str, float]) -> int:
+        editor.timeline(place.session)  # which it may not have
+        who = self.identity or (None if self.person is None else editor.person(self.person))
+        if place.is_stretch and (span := place.span):
+            if who is None:
+                raise UsageError("Say whose the stretch is: give a name, or a person")
+            if span[0] >= (duration := round(durations[place.session], 3)):
+                raise UsageError(f"{place.session} ends at {clock(duration)}, before {clock(span[0])}")
+            return editor.reassign(place.session, span[0], min(span[1], duration), who)
+        speaker = place.speaker(editor)
+        if isinstance(who, Identity):
+            return editor.name_speaker(speaker, who, place.span)
+        if who is not None:
+            editor.assign(speaker, who, place.span)
+        return editor.owner(speaker)
+
+
+def apply_file(path: str, session: str | None, editor: Editor, durations: Mapping[str, float], days: Days) -> int:
+    """All rows or none. Returns how many were applied. `session` is for rows that name none."""
+    rows = [row for row in read_rows(path, _HEADINGS, ["name"], may_be_empty=["name"]) if "name" in row.cells]
+    if not rows:
+        raise UsageError(f"{path} holds no names")
+    sessions = zip(rows, sessions_in(rows, days), strict=True)
+    assignments = [(row, _assignment(row, found or row.cells.get("session", session))) for row, found in sessions]
+    applied = 0
+    # Stretches go last, since the other rows speak of the speakers as they were.
+    for row, assignment in sorted(assignments, key=lambda pair: bool(pair[1].place and pair[1].place.is_stretch)):
+        try:
+            assignment.apply(editor, durations)
+            applied += 1
+        except Forgotten as refusal:
+            log.warning("Skipped %s", row.error(str(refusal)))
+        except UsageError as error:
+            raise row.error(str(error)) from error
+    return applied
+
+
+def _assignment(row: Row, session: str | None) -> Assignment:
+    start, end = (row.seconds(column) if column in row.cells else None for column in ("start", "end"))
+    number, person, place = row.whole_number("speaker"), row.whole_number("person"), None
+    if (number, start, end) != (None, None, None):
+        if not session:
+            raise row.error("it names no session; add that column, or give --session")
+        place = Place(session, number, start, end)
+    return Assignment(place, None if person is None else str(person), identity_in(row, "user"), party_in(row))

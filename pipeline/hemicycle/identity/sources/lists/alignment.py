@@ -1,0 +1,85 @@
+"""How likely each speaker is to have each name, over the offsets that could be right."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import logsumexp
+
+from hemicycle.core.rows import Array
+from hemicycle.identity.decisions.claims import Timeline
+from hemicycle.identity.sources.lists.listing import Listing
+from hemicycle.identity.sources.lists.matching import Matching
+from hemicycle.identity.sources.lists.offsets import MOST_OFFSETS, likely_offsets
+from hemicycle.identity.sources.lists.speeches import Speeches, speeches_of
+
+_LEFT_OUT = 0.05  # the odds that a list leaves a speaker out on purpose, as it does the chair
+_HINT = 0.9  # how far to trust a name that the speaker has from elsewhere
+_BY_CHANCE = 0.3  # the log evidence a row by which another sitting's list may beat the decoy
+_CONCLUSIVE = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    speakers: list[int]
+    probability: Array  # (speakers, names)
+    offset: float | None  # the list's time at the start of the recording; None if the list does not fit
+
+
+def align(readings: Sequence[Listing], timeline: Timeline, duration: float, hints: Mapping[int, int]) -> Alignment:
+    """`readings` are the ways to read the list's times. `hints` gives the names that some speakers seem to have."""
+    speakers, names = list(timeline), readings[0].name.max() + 1
+    if not speakers:
+        return Alignment([], np.zeros((0, names)), None)
+    speeches = speeches_of(timeline)
+    prior = np.c_[np.full((len(speakers), names), 1 / names), np.full(len(speakers), _LEFT_OUT)]
+    for index, speaker in enumerate(speakers):
+        if speaker in hints:
+            prior[index, :-1] *= 1 - _HINT
+            prior[index, hints[speaker]] += _HINT
+
+    def placements(listings: Sequence[Listing]) -> list[_Placement]:
+        found = [
+            _Placement(listing, speeches, prior, offset, evidence, listing.count_within(offset, offset + duration))
+            for listing in listings
+            for evidence, offset in likely_offsets(listing, speeches, duration, prior)
+        ]
+        return sorted(found, key=lambda placement: -placement.by_times)[:MOST_OFFSETS]
+
+    found = placements(readings)
+    decoy, margin = placements([found[0].listing.backwards()])[0], _BY_CHANCE * found[0].rows_within
+    weights = _weights([placement.by_times for placement in found], max(decoy.by_times, 0) + margin)
+    if weights.sum() < _CONCLUSIVE:  # in a quick exchange the minutes say little, and the order much
+        by_order = _weights([placement.by_order for placement in found], max(decoy.by_order, 0) + margin)
+        weights = max(weights, by_order, key=np.sum)
+    probability = np.zeros((len(speakers), names))
+    for weight, placement in zip(weights, found, strict=True):
+        if weight > 1 - _CONCLUSIVE:
+            probability += weight * np.mean([belief[:, :-1] for _, belief, _ in placement.solved], 0)
+    return Alignment(speakers, probability, found[weights.argmax()].solved[0][2] if weights.sum() > 0.5 else None)
+
+
+@dataclass(frozen=True, eq=False)
+class _Placement:
+    """A reading of the list at one offset, and the log evidence for it."""
+
+    listing: Listing
+    speeches: Speeches
+    prior: Array
+    offset: float
+    by_times: float
+    rows_within: int  # the recording
+
+    @cached_property
+    def solved(self) -> list[tuple[Matching, Array, float]]:
+        matchings = [Matching(rows, self.speeches, self.prior) for rows in self.listing.in_order()]
+        return [(matching, *matching.solve(self.offset)) for matching in matchings]
+
+    @property
+    def by_order(self) -> float:
+        return min(matching.evidence(offset, self.rows_within) for matching, _, offset in self.solved)
+
+
+def _weights(evidence: Sequence[float], chance: float) -> Array:
+    return np.exp(np.array(evidence) - np.logaddexp(logsumexp(evidence), chance))

@@ -1,0 +1,99 @@
+"""Naming speakers from an official list of who spoke, and roughly when."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hemicycle.core.progress import Progress, counted
+from hemicycle.identity.decisions.editor import Editor
+from hemicycle.identity.decisions.roster import Identity
+from hemicycle.identity.sources.lists.alignment import Alignment, align
+from hemicycle.identity.sources.lists.listing import UNLISTED
+from hemicycle.identity.sources.lists.reading import Sitting
+
+_SURE = 0.9  # the probability from which a name is given
+
+
+@dataclass
+class ListResult:
+    session: str
+    offset: float | None  # the list's time as the recording starts; None where the list does not fit
+    unmatched: list[str]  # the names that no speaker got
+    named: int = 0  # speakers
+    overruled: int = 0  # speakers who keep another name, or none, by a user's decision
+
+
+def apply_list(sittings: Mapping[str, Sitting], editor: Editor, progress: Progress) -> list[ListResult]:
+    progress.begin(f"Matching the list to {counted(len(sittings), 'session')}", 2 * len(sittings))
+    found: dict[str, Alignment] = {}
+    hinted: dict[str, dict[int, int]] = {}
+    for _ in range(2):  # the second time, each session knows what the others made of its people
+        votes, known = _votes(sittings, found, editor), _known_people(sittings, editor)
+        for name, sitting in sittings.items():
+            if (hints := _hints(name, sitting, votes, known, editor)) != hinted.get(name):
+                found[name] = align(sitting.readings, editor.timeline(name), sitting.duration, hints)
+                hinted[name] = hints
+            progress.advance()
+
+    outcomes = {
+        name: ListResult(name, found[name].offset, [one.name for one in sittings[name].identities]) for name in found
+    }
+    votes = _votes(sittings, found, editor)
+    matches = [(name, *match) for name in found for match in _matches(sittings[name], found[name])]
+    # Where one person's speakers got two names, the better supported goes first, and keeps the person.
+    matches.sort(key=lambda match: -votes[editor.person_of[match[:2]]][match[2].key].total())
+    for name, number, identity in matches:
+        outcome = outcomes[name]
+        if editor.name_listed((name, number), identity):
+            outcome.named += 1
+            outcome.unmatched = [other for other in outcome.unmatched if other != identity.name]
+        else:
+            outcome.overruled += 1
+    _note_parties(sittings, editor)
+    return list(outcomes.values())
+
+
+def _matches(sitting: Sitting, found: Alignment) -> list[tuple[int, Identity]]:
+    pairs = zip(found.speakers, found.probability, strict=True)
+    return [(speaker, sitting.identities[names.argmax()]) for speaker, names in pairs if names.max() >= _SURE]
+
+
+_Votes = dict[int | None, dict[str, Counter[str]]]
+"""For each person and each name that their speakers got, how many got it in each session."""
+
+
+def _votes(sittings: Mapping[str, Sitting], found: Mapping[str, Alignment], editor: Editor) -> _Votes:
+    votes: _Votes = defaultdict(lambda: defaultdict(Counter))
+    for session, alignment in found.items():
+        for number, identity in _matches(sittings[session], alignment):
+            votes[editor.person_of[session, number]][identity.key][session] += 1
+    return votes
+
+
+def _known_people(sittings: Mapping[str, Sitting], editor: Editor) -> dict[int | None, str]:
+    """The list's names that the archive has already, by person."""
+    return {
+        editor.roster.find(one.name, one.official_id): one.key for own in sittings.values() for one in own.identities
+    }
+
+
+def _hints(
+    session: str, sitting: Sitting, votes: _Votes, known: Mapping[int | None, str], editor: Editor
+) -> dict[int, int]:
+    """The name that each speaker's person has already, or got in other sessions."""
+    numbers = {identity.key: n for n, identity in enumerate(sitting.identities)}
+    hints = {}
+    for number in editor.timeline(session):
+        if (person := editor.person_of[session, number]) is not None:
+            elsewhere = {key: count.total() - count[session] for key, count in votes[person].items()}
+            commonest = max(filter(elsewhere.get, elsewhere), key=elsewhere.__getitem__, default=None)
+            if key := known.get(person) or commonest:
+                hints[number] = numbers.get(key, UNLISTED)
+    return hints
+
+
+def _note_parties(sittings: Mapping[str, Sitting], editor: Editor) -> None:
+    for session, sitting in sittings.items():
+        for identity, party in sitting.parties.items():
+            if person := editor.roster.find(identity.name, identity.official_id):
+                editor.roster.record(person).listed_parties[session] = party

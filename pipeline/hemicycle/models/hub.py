@@ -1,0 +1,100 @@
+"""Finding the pinned models: in a folder of the user's, in the Hugging Face cache, or on the hub."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from hemicycle.core.storage import Location
+from hemicycle.errors import UsageError
+from hemicycle.models.files import Model
+
+OFFLINE_OPTIONS = "run `hemicycle models fetch --to DIR` on a connected machine and pass `--models DIR`"
+VOICE_OPTIONS = "pass `--voice-model PATH` to an ONNX voice model, or `--voice-model mfcc` for the built-in features"
+_REFUSALS = {401, 403, 404}
+
+
+@dataclass(frozen=True)
+class Pin:
+    name: str
+    repository: str
+    file: str
+    revision: str
+    sha256: str
+
+    @property
+    def saved_as(self) -> str:
+        return f"{self.name}.onnx"
+
+
+SPEECH = Pin(
+    "segmentation-3.0",
+    "onnx-community/pyannote-segmentation-3.0",
+    "onnx/model.onnx",
+    "733a93b6473d019a773298e08cefa686894b1854",
+    "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
+)
+VOICE = Pin(
+    "campplus",
+    "csukuangfj/speaker-embedding-models",
+    "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
+    "main",  # the checksum is the pin
+    "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
+)
+
+
+class Refused(UsageError):
+    """The hub answered, and will not give the file."""
+
+
+def fetch(pin: Pin, folder: Path | None = None) -> Model:
+    """The pinned model. With a folder, the hub is never asked."""
+    path = folder / pin.saved_as if folder else _download(pin)
+    if isinstance(path, int):
+        raise Refused(f"Hugging Face refused {pin.repository} (HTTP {path})")
+    if not path.is_file():
+        raise UsageError(f"{path} is missing; {_options(pin)}")
+    model = from_file(path, pin.name)
+    if model.sha256 != pin.sha256:
+        raise UsageError(
+            f"{path} is not the pinned {pin.name} model, as its checksum differs; delete it and fetch again"
+        )
+    return model
+
+
+def from_file(path: Path, name: str | None = None) -> Model:
+    try:
+        sha256 = _checksum(path.resolve(), path.stat().st_mtime_ns)
+    except OSError as error:
+        raise UsageError(f"The model {path} cannot be read: {error.strerror}") from error
+    return Model(name or path.stem, sha256, Location.of(path))
+
+
+@cache
+def _checksum(path: Path, _modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _download(pin: Pin) -> Path | int:
+    """The file, or the status with which the hub refused it."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(pin.repository, pin.file, revision=pin.revision), str):
+        return Path(cached)
+    try:
+        return Path(hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False))
+    except Exception as error:  # the client's and its HTTP library's errors share no base class
+        # The client reports a 403 as "not in the cache", with the answer as its cause.
+        for fault in (error, error.__cause__):
+            if (status := getattr(getattr(fault, "response", None), "status_code", None)) in _REFUSALS:
+                return int(status)
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise UsageError(
+            f"The {pin.name} model could not be downloaded ({cause}). Try again; {_options(pin)}"
+        ) from error
+
+
+def _options(pin: Pin) -> str:
+    return f"to work offline, {OFFLINE_OPTIONS}" + (f", or {VOICE_OPTIONS}" if pin is VOICE else "")

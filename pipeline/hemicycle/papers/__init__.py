@@ -1,0 +1,1 @@
+"""The two published baselines, and the descriptors that only they use."""

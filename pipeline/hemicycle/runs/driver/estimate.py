@@ -1,0 +1,70 @@
+"""A dry run: what a run would do, and roughly what it would cost. Nothing is written or downloaded."""
+
+from dataclasses import dataclass
+
+from hemicycle.archive.failures import Failure, read_failures
+from hemicycle.archive.header import read_header
+from hemicycle.archive.reader import Archive
+from hemicycle.core.progress import Progress
+from hemicycle.core.storage import Location
+from hemicycle.engines.base import Engine
+from hemicycle.runs.driver.recipe import RecipeRequest, choose_recipe
+from hemicycle.runs.driver.request import Request
+from hemicycle.runs.driver.schedule import find_inputs, plan_run, schedule, to_retry
+from hemicycle.runs.driver.visibility import required_on_workers
+
+# Per second of media, on the machine of docs/benchmarks.md.
+_SOUND_CORE_SECONDS = 1 / 200
+_CORE_SECONDS_PER_PIXEL = 1 / 62 / (1280 * 720 * 25)
+_SOUND_BYTES = 620
+_PICTURE_BYTES = 1100
+# Per session and stream, however short: its scatters, and the tasks' overheads.
+_STREAM_CORE_SECONDS, _STREAM_BYTES = 0.05, 800_000
+_START_UP_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    sessions: int  # still to do
+    finished: int
+    duplicates: int
+    failures: list[Failure]
+    media_seconds: float  # still to decode
+    core_seconds: float
+    storage_bytes: float
+
+    def seconds_on(self, cores: int) -> float:
+        return _START_UP_SECONDS * bool(self.sessions) + self.core_seconds / cores
+
+
+class _NewArchive(Archive):
+    """The empty one that a run would create."""
+
+    def __init__(self, root: Location) -> None:
+        self.root, self.recipe = root, None
+
+
+def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
+    inputs = find_inputs(request, engine)
+    archive = Archive(request.out.uri) if read_header(request.out) else _NewArchive(request.out)
+    recipe = choose_recipe(RecipeRequest.of(request, bool(engine.address), dry_run=True), archive.recipe, request.out)
+    with required_on_workers(engine, [item.source for item in inputs]):
+        planned = plan_run(request, inputs or to_retry(request, read_failures(archive)), archive, engine, progress)
+    jobs = schedule(request, planned, archive, recipe)
+    keys = archive.finished_keys()
+    entries = [archive.catalog[session] for session in planned.sources] if inputs else archive.catalog.kept()
+    chunks = [(end - start, job.recording) for job in jobs for start, end in job.work.missing_spans(job.entry)]
+    heard = sum(seconds for seconds, recording in chunks if recording.sound)
+    seen = [(seconds, recording.picture) for seconds, recording in chunks if recording.picture]
+    watched = sum(seconds for seconds, _ in seen)
+    pixels = sum(seconds * picture.width * picture.height * picture.frame_rate for seconds, picture in seen)
+    streams = sum(bool(job.recording.sound) + bool(job.recording.picture) for job in jobs) if chunks else 0
+    return Estimate(
+        sessions=len(jobs),
+        finished=sum(entry.is_finished(keys) for entry in entries),
+        duplicates=len(planned.duplicates),
+        failures=list(planned.failures.values()),
+        media_seconds=sum(seconds for seconds, _ in chunks),
+        core_seconds=heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS,
+        storage_bytes=heard * _SOUND_BYTES + watched * _PICTURE_BYTES + streams * _STREAM_BYTES,
+    )

@@ -1,0 +1,72 @@
+"""What a user asks of a run, and what the run answers."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from hemicycle.archive.failures import Failure
+from hemicycle.core.settings import Choices, Settings, merged, read_config, settings_from
+from hemicycle.core.storage import Location, Place
+from hemicycle.errors import UsageError
+
+_RUN_WIDE = ("method", "voice_model", "chunk_seconds", "batch_hours")
+
+
+@dataclass(frozen=True)
+class Request:
+    inputs: tuple[Place, ...]  # none: the archive's own sessions
+    out: Location
+    choices: Choices
+    models_folder: Path | None = None
+    relabel: bool = False
+    reextract: bool = False
+    retry_failed: bool = False
+    sessions: tuple[str, ...] = ()  # these three limit `relabel`
+    since: date | None = None
+    until: date | None = None
+
+    @staticmethod
+    def of(
+        inputs: Iterable[Place], out: Place, settings: Choices, config: Place | None, models: Place | None, **flags: Any
+    ) -> "Request":
+        """Settings given directly win over those in the `config` file."""
+        given = {name: os.fspath(value) if isinstance(value, Path) else value for name, value in settings.items()}
+        choices = merged(read_config(config) if config else {}, given)
+        return Request(tuple(inputs), Location.of(out), choices, models_folder(models), **flags)
+
+    def __post_init__(self) -> None:
+        settings_from(self.choices)
+        if (self.sessions or self.since or self.until) and not self.relabel:
+            raise UsageError("--session, --since and --until limit --relabel, and need it")
+        if not self.inputs and self.choices.keys() & {"modality", "audio_track"}:
+            raise UsageError("--modality and --audio-track choose what to decode, so name the recordings as inputs")
+        if not (self.inputs or self.relabel or self.reextract or self.retry_failed) and self.session_choices:
+            raise UsageError("Name the recordings that these settings are for, or add --relabel to apply them to all")
+
+    @property
+    def settings(self) -> Settings:
+        return settings_from(self.choices)
+
+    @property
+    def session_choices(self) -> Choices:
+        """The choices that a session remembers, and whose change makes it be done again."""
+        return {name: value for name, value in self.choices.items() if name not in _RUN_WIDE}
+
+
+def models_folder(given: Place | None) -> Path | None:
+    folder = given or os.environ.get("HEMICYCLE_MODELS")
+    return Path(folder).expanduser() if folder else None
+
+
+@dataclass
+class Summary:
+    archive: str
+    done: list[str] = field(default_factory=list)  # sessions labelled by this run
+    unchanged: list[str] = field(default_factory=list)  # inputs that were finished already
+    duplicates: dict[str, str] = field(default_factory=dict)  # source -> the session that it repeats
+    failures: list[Failure] = field(default_factory=list)
+    media_seconds: float = 0.0
+    seconds: float = 0.0

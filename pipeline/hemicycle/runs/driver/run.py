@@ -1,0 +1,154 @@
+"""A whole run. What is left to do is read from the archive, so any run resumes the one before."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from hemicycle.archive.failures import Failures, read_failures, write_failures
+from hemicycle.archive.header import Recipe, read_header
+from hemicycle.archive.store import FeatureStore
+from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
+from hemicycle.core.addresses import redact
+from hemicycle.core.progress import Progress, counted
+from hemicycle.engines.base import Engine
+from hemicycle.errors import UsageError
+from hemicycle.identity.linking.stage import link
+from hemicycle.models.files import Models
+from hemicycle.runs.driver.batch import Batch, batches
+from hemicycle.runs.driver.recipe import RecipeRequest, check_models, choose_recipe, models_for, shared_through
+from hemicycle.runs.driver.request import Request, Summary
+from hemicycle.runs.driver.schedule import find_inputs, plan_run, schedule, to_retry
+from hemicycle.runs.driver.visibility import required_on_workers
+from hemicycle.runs.inputs.manifest import Input
+from hemicycle.runs.inputs.stamps import out_of_reach
+from hemicycle.runs.stages.fit import fit_settings
+from hemicycle.runs.stages.job import Job, settings_of
+from hemicycle.runs.stages.plan import Plan
+from hemicycle.runs.stages.tabulate import described
+
+_LINKING_SHARE = 0.1  # linking reads the whole archive, so within a run it waits for it to grow by this much
+
+
+def run(request: Request, engine: Engine, progress: Progress) -> Summary:
+    began = time.perf_counter()
+    inputs = find_inputs(request, engine)
+    header, requested = read_header(request.out), RecipeRequest.of(request, on_cluster=bool(engine.address))
+    stored = header.recipe if header else None
+    recipe = choose_recipe(requested, stored, request.out)
+    with writing(request.out.uri, create=True) as archive:
+        if archive.recipe != stored:  # another run came between
+            recipe = choose_recipe(requested, archive.recipe, request.out)
+        with required_on_workers(engine, [item.source for item in inputs], archive.lease.file):
+            summary = _Driver(request, recipe, archive, engine, progress).through(inputs)
+        summary.seconds = time.perf_counter() - began
+        if summary.done:
+            figures = {"run_seconds": summary.seconds, "run_media_seconds": summary.media_seconds}
+            rows = [{"metric": metric, "value": value} for metric, value in figures.items()]
+            archive.write_part("metrics", RUN_METRICS, table_of("metrics", rows))
+    return summary
+
+
+@dataclass(frozen=True)
+class _Driver:
+    request: Request
+    recipe: Recipe
+    archive: Writer
+    engine: Engine
+    progress: Progress
+
+    def through(self, inputs: Sequence[Input]) -> Summary:
+        request, archive, work = self.request, self.archive, FeatureStore(self.archive.root)
+        link(archive)  # what a killed run or `name` left undone, before any labels are replaced
+        earlier = read_failures(archive)
+        inputs = inputs or to_retry(request, earlier)
+        planned = plan_run(request, inputs, archive, self.engine, self.progress)
+        self._adopt_recipe(planned)
+        jobs = schedule(request, planned, archive, self.recipe)
+        archive.save_catalog()
+        _describe_sessions(archive)
+        link(archive)  # sessions may have gone, and a party depends on the date
+
+        untried = _besides(earlier, [*(item.source for item in inputs), *(job.source for job in jobs)])
+        write_failures(archive, untried | planned.failures)
+        done: list[Job] = []
+        linked = 0
+        for batch in batches(jobs, request.settings.batch_hours, work.latest_fit().members):
+            done += self._finish(batch, planned)
+            write_failures(archive, untried | planned.failures)
+            if len(done) - linked >= _LINKING_SHARE * (len(archive.catalog) - len(jobs) + linked):
+                link(archive)
+                linked = len(done)
+        link(archive)
+        work.discard_all_but(archive.catalog.kept())
+        return Summary(
+            archive.root.uri,
+            done=[job.entry.session for job in done],
+            unchanged=sorted(planned.sources.keys() - {job.entry.session for job in jobs}),
+            duplicates=planned.duplicates,
+            failures=sorted(planned.failures.values(), key=lambda failure: failure.source),
+            media_seconds=sum(job.entry.recording.duration for job in done),
+        )
+
+    def _finish(self, jobs: list[Job], planned: Plan) -> list[Job]:
+        """Returns the jobs that did not fail."""
+        batch = Batch(jobs, self.archive, self.engine, self.progress, planned)
+        batch.extract(self._models)
+        entries = [*self.archive.catalog.kept(), *(job.entry for job in batch.jobs)]
+        version = batch.thread_and_fit(fit_settings(entries, self.recipe))
+        batch.label_and_publish(self.recipe, version)
+        return batch.jobs
+
+    def _models(self) -> Models:
+        models = models_for(self.recipe, self.request.models_folder)
+        return shared_through(self.archive.root, models) if self.engine.address else models
+
+    def _check_models(self) -> None:
+        """On as many workers as there will be work for, since loading takes a second that they can spend together."""
+        seconds = self.request.settings.chunk_seconds
+        chunks = sum(math.ceil(entry.recording.duration / seconds) for entry in self.archive.catalog.kept())
+        workers = max(min(chunks, self.engine.workers or 1), 1)
+        for _, outcome in self.engine.map(check_models, [self._models()] * workers):
+            outcome.unwrap()
+
+    def _adopt_recipe(self, planned: Plan) -> None:
+        """Before the old labels are given up, make sure that new ones can be made."""
+        stored = self.archive.recipe
+        if not (stored and stored.matches(self.recipe)):
+            others = [entry for entry in self.archive.catalog.kept() if entry.session not in planned.sources]
+            if lost := out_of_reach(others):
+                raise UsageError(
+                    f"--reextract needs every recording, and {counted(len(lost), 'session')} moved or changed, such as "
+                    f"{lost[0].recording.source}. Name the recordings as inputs, or `hemicycle forget` the sessions"
+                )
+            for entry in self.archive.catalog.kept():
+                settings_of(entry.with_choices(self.request.session_choices), self.recipe)
+                self.archive.catalog.put(replace(entry, features_key=""))  # or its old scatter would be added in
+            self._check_models()
+            self.archive.withdraw(self.archive.finished_keys())
+            self.archive.save_catalog()
+        if stored != self.recipe:
+            self.archive.set_recipe(self.recipe)
+
+
+def _describe_sessions(archive: Writer) -> None:
+    """Carry a new place, date or manifest column into `sessions`, and take out labels of a replaced recording."""
+    rows = archive.table("sessions").to_pylist()
+    entries = [archive.catalog[row["session"]] for row in rows]
+    changed, replaced = {}, []
+    for row, entry in zip(rows, entries, strict=True):
+        if not entry.had_labels(row["key"]):
+            replaced.append(entry.session)
+        elif (current := row | described(entry)) != row:
+            changed[entry.session] = table_of("sessions", [current])
+    archive.replace_rows("sessions", changed)
+    if replaced:
+        archive.withdraw(replaced)
+
+
+def _besides(failures: Failures, sources: Sequence[str]) -> Failures:
+    """Compared without query strings, as a signed address changes from run to run."""
+    places = {redact(source) for source in sources}
+    return {address: fault for address, fault in failures.items() if fault.source not in places}

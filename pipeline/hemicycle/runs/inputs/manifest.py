@@ -1,0 +1,90 @@
+"""A list of recordings with what is known of each, as CSV or Parquet."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hemicycle.core.addresses import is_web, redact
+from hemicycle.core.spreadsheet.dates import read_moments
+from hemicycle.core.spreadsheet.tables import Row, read_rows, rows_below
+from hemicycle.core.storage import Location
+from hemicycle.errors import UsageError
+
+MANIFEST_SUFFIXES = (".csv", ".tsv", ".parquet")
+_HEADINGS = {
+    "source": ["path", "file", "filename", "url", "uri"],
+    "session": ["session_id"],
+    "started_at": ["datetime", "date"],
+    "time": ["start_time", "start"],
+    "timezone": ["tz"],
+}
+_UNFIT_FOR_FILE_NAME = re.compile(r"[/\\\x00-\x1f]|^\.")
+
+
+@dataclass(frozen=True)
+class Input:
+    source: str
+    session: str | None = None
+    started_at: datetime | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+    listed: bool = False  # by a manifest, whose details then replace the stored ones
+
+
+def read_manifest(manifest: Location) -> list[Input]:
+    is_parquet = manifest.name.lower().endswith(".parquet")
+    rows = _parquet_rows(manifest) if is_parquet else read_rows(manifest.uri, _HEADINGS, ["source"])
+    first_use: dict[str, Row] = {}
+    for row in rows:
+        if "time" in row.cells:
+            row.cells["started_at"] = f"{row.cells.get('started_at', '')} {row.cells['time']}".strip()
+        if session := row.cells.get("session"):
+            if _UNFIT_FOR_FILE_NAME.search(session):
+                raise row.error(
+                    f"the session {session!r} names exported files, so it cannot hold /, \\, a tab or "
+                    "another control character, or begin with ."
+                )
+            if (first := first_use.setdefault(session.casefold(), row)).cells["source"] != row.cells["source"]:
+                raise row.error(f"the session {session!r} is already another recording's ({first.place})")
+    return [
+        Input(
+            _resolved(row.cells["source"], manifest),
+            row.cells.get("session"),
+            moment and moment.replace(tzinfo=moment.tzinfo or _zone(row)),
+            {heading: redact(value) for heading, value in row.extra.items()},
+            listed=True,
+        )
+        for row, moment in zip(rows, read_moments(rows, "started_at"), strict=True)
+    ]
+
+
+def _parquet_rows(manifest: Location) -> list[Row]:
+    try:
+        table = pq.ParquetFile(pa.BufferReader(manifest.read())).read()
+    except pa.ArrowInvalid as error:
+        raise UsageError(f"{manifest} is not a Parquet file: {error}") from error
+    lines = (
+        (f"{manifest}, row {number}", ["" if value is None else str(value) for value in row.values()])
+        for number, row in enumerate(table.to_pylist(), 1)
+    )
+    return rows_below(table.column_names, lines, _HEADINGS, ["source"])
+
+
+def _resolved(source: str, manifest: Location) -> str:
+    """Relative paths start from the manifest's folder."""
+    if is_web(source):
+        return source
+    if "://" in source or Path(source).expanduser().is_absolute():
+        return Location.of(source).uri
+    return Location.of(manifest.uri.removesuffix(manifest.name) + source).uri
+
+
+def _zone(row: Row) -> tzinfo:
+    try:
+        return ZoneInfo(row.cells["timezone"]) if "timezone" in row.cells else UTC
+    except (ZoneInfoNotFoundError, ValueError) as error:
+        raise row.error(f"the time zone {row.cells['timezone']!r} is unknown; write one like Europe/Madrid") from error

@@ -1,0 +1,32 @@
+"""Whether files have changed, without reading them."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from hemicycle.archive.catalog import Entry
+from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError
+from hemicycle.media.source import stamp
+
+_STAMPING_THREADS = 16  # remote files cost a round trip each
+
+
+def stamps(sources: Sequence[str]) -> list[str | HemicycleError]:
+    def stamp_or_error(source: str) -> str | HemicycleError:
+        try:
+            return stamp(source)
+        except StorageFault:
+            raise
+        except HemicycleError as error:
+            return BadInput("its name is not UTF-8; rename it") if "\N{REPLACEMENT CHARACTER}" in source else error
+        except OSError as error:
+            return TransientError(error.strerror or str(error))
+
+    with ThreadPoolExecutor(_STAMPING_THREADS) as threads:
+        return list(threads.map(stamp_or_error, sources))
+
+
+def out_of_reach(entries: Sequence[Entry]) -> list[Entry]:
+    """Those whose recording is no longer at its stored source, as it was."""
+    whole = [entry for entry in entries if entry.is_reachable]
+    now = dict(zip((entry.session for entry in whole), stamps([one.recording.source for one in whole]), strict=True))
+    return [entry for entry in entries if now.get(entry.session) != entry.stamp]

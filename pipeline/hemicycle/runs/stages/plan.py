@@ -1,0 +1,110 @@
+"""Plan: probe each new or changed input, and bring the catalog up to date with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from hemicycle.archive.catalog import Catalog, Entry, digest
+from hemicycle.archive.failures import Failure, Failures
+from hemicycle.core.addresses import redact
+from hemicycle.core.progress import Progress, counted, log
+from hemicycle.core.recording import Recording
+from hemicycle.core.settings import Choices, merged
+from hemicycle.engines.base import Engine
+from hemicycle.engines.task import Needs
+from hemicycle.errors import BadInput, HemicycleError, TransientError
+from hemicycle.media.probe import probe
+from hemicycle.media.source import fingerprint
+from hemicycle.runs.inputs.manifest import Input
+from hemicycle.runs.inputs.recognise import ProbedInput, recognise
+from hemicycle.runs.inputs.stamps import stamps
+
+_NEEDS = Needs(memory=1 << 29, seconds=1800)
+
+
+@dataclass
+class Plan:
+    choices: Choices
+    sources: dict[str, str] = field(default_factory=dict)  # the full source of each session among the inputs
+    duplicates: dict[str, str] = field(default_factory=dict)  # source -> the session that it repeats
+    failures: Failures = field(default_factory=dict)
+
+    def fail(self, source: str, file_stamp: str, stage: str, error: HemicycleError) -> None:
+        reason = str(error).replace(source, redact(source))
+        passing = not isinstance(error, BadInput)
+        failure = Failure(redact(source), stage, reason, passing, digest(source), digest(file_stamp, self.choices))
+        self.failures[failure.address] = failure
+        log.error("Failed: %s", failure)
+
+
+def plan(
+    inputs: Sequence[Input], catalog: Catalog, choices: Choices, known_bad: Failures, engine: Engine, progress: Progress
+) -> Plan:
+    """Inputs that have not changed are not opened. `catalog` is changed in memory only."""
+    planned = Plan(choices)
+    by_address = {address: entry for entry in catalog for address in (entry.address, *entry.copies)}
+    probed: dict[str, ProbedInput] = {}
+    changed: dict[str, tuple[Input, str]] = {}
+    for item, now in zip(inputs, stamps([item.source for item in inputs]), strict=True):
+        address = digest(item.source)
+        entry, failure = by_address.get(address), known_bad.get(address)
+        if isinstance(now, HemicycleError):
+            planned.fail(item.source, "", "plan", TransientError(str(now)))
+        elif failure and not failure.passing and failure.stamp == digest(now, choices):
+            planned.failures[address] = failure
+        elif entry and now == entry.copies.get(address, entry.stamp) and _same_track(entry, choices):
+            probed[item.source] = ProbedInput(item, now, entry.fingerprint, entry.recording)
+        else:
+            changed[item.source] = item, now
+
+    moved = _moved(list(changed), catalog, choices, engine)
+    for source, entry in moved.items():
+        probed[source] = ProbedInput(*changed.pop(source), entry.fingerprint, entry.recording)
+    if changed:
+        progress.begin(f"Reading {counted(len(changed), 'recording')}", len(changed))
+    tasks = [(source, _audio_track(by_address.get(digest(source)), choices)) for source in changed]
+    for (source, _), outcome in engine.map(identify, tasks, _NEEDS):
+        item, now = changed[source]
+        if isinstance(outcome.result, HemicycleError):
+            planned.fail(source, now, "plan", outcome.result)
+        else:
+            probed[source] = ProbedInput(item, now, *outcome.result)
+        progress.advance()
+
+    usable = []
+    for seen in (probed[item.source] for item in inputs if item.source in probed):
+        if lack := _lack(seen.recording, choices.get("modality")):
+            planned.fail(seen.input.source, seen.stamp, "plan", lack)
+        else:
+            usable.append(seen)
+    planned.sources, planned.duplicates = recognise(usable, catalog, choices)
+    return planned
+
+
+def identify(task: tuple[str, int | str | None]) -> tuple[str, Recording]:
+    source, audio_track = task
+    return fingerprint(source), replace(probe(source, audio_track), source=redact(source))
+
+
+def _moved(sources: Sequence[str], catalog: Catalog, choices: Choices, engine: Engine) -> dict[str, Entry]:
+    """Known recordings under a new name, time or signature. Probing them again could mean reading them whole."""
+    known: dict[object, Entry] = {entry.fingerprint: entry for entry in catalog if _same_track(entry, choices)}
+    outcomes = engine.map(fingerprint, sources if known else [], _NEEDS)
+    return {source: known[found.result] for source, found in outcomes if found.result in known}
+
+
+def _lack(recording: Recording, modality: str | None) -> BadInput | None:
+    if modality == "audio" and not recording.sound:
+        return BadInput("it has no sound, which --modality audio needs")
+    if modality == "video" and not recording.picture:
+        return BadInput("it has no picture, which --modality video needs")
+    return None
+
+
+def _audio_track(entry: Entry | None, choices: Choices) -> int | str | None:
+    return merged(entry.choices if entry else {}, choices).get("audio_track")
+
+
+def _same_track(entry: Entry, choices: Choices) -> bool:
+    return _audio_track(entry, choices) == _audio_track(entry, {})

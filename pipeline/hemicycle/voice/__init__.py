@@ -1,1 +1,0 @@
-"""Speech detection and voice features."""

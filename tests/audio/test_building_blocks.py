@@ -1,0 +1,90 @@
+import os
+import subprocess
+import sys
+from itertools import product
+
+import kaldi_native_fbank
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from onnx import TensorProto, helper
+from scipy.fft import dct
+
+from hemicycle.audio.embeddings import describe, unit
+from hemicycle.audio.spectrum import filterbank, mfcc
+from hemicycle.core.viterbi import viterbi
+from hemicycle.errors import UsageError
+from hemicycle.models import hub
+from hemicycle.models.inference import infer
+
+
+@pytest.fixture(scope="module")
+def spectra(sound):
+    """Five segments of 2 s, from the first two speakers."""
+    steps = filterbank(sound[4 * 16_000 : 15 * 16_000])[:1000].reshape(5, 200, 80)
+    return steps - steps.mean(1, keepdims=True)
+
+
+def test_the_filterbank_is_kaldis():
+    samples = np.random.default_rng(0).normal(0.1, 0.2, 50_000).astype(np.float32)
+    options = kaldi_native_fbank.FbankOptions()
+    options.frame_opts.dither, options.mel_opts.num_bins = 0, 80
+    kaldi = kaldi_native_fbank.OnlineFbank(options)
+    kaldi.accept_waveform(16_000, samples)
+    expected = [kaldi.get_frame(frame) for frame in range(kaldi.num_frames_ready)]
+    np.testing.assert_allclose(filterbank(samples), expected, atol=5e-3)
+    assert filterbank(samples[:399]).shape == (0, 80)
+
+
+def test_cepstra_are_the_cosine_transform_without_the_energy(spectra):
+    np.testing.assert_allclose(mfcc(spectra[0], 12), dct(spectra[0], norm="ortho")[:, 1:13], atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_viterbi_finds_the_best_of_all_paths(seed):
+    rng = np.random.default_rng(seed)
+    scores, costs = rng.normal(size=(6, 3)), rng.uniform(0, 2, 6)
+
+    def worth(path):
+        return scores[range(6), path].sum() - costs[1:] @ (np.diff(path) != 0)
+
+    assert tuple(viterbi(scores, costs)) == max(product(range(3), repeat=6), key=worth)
+
+
+def test_the_rewritten_voice_model_agrees_with_onnx_runtime(campplus, spectra):
+    [expected] = onnxruntime.InferenceSession(campplus).run(None, {"x": spectra})
+    found = describe(spectra, hub.from_file(campplus))
+    assert (unit(found.clip(0)) * unit(expected.clip(0))).sum(1).min() > 0.995
+    assert 0.3 < (found < 0).mean() < 0.7  # a final ReLU would leave nothing negative
+
+
+def test_an_output_is_independent_of_its_batch(speech_model, sound):
+    windows = sound[: 3 * 160_000].reshape(3, 1, -1)
+    np.testing.assert_array_equal(infer(speech_model, windows, 6)[2], infer(speech_model, windows[2:], 6)[0])
+
+
+def test_a_voice_model_may_name_things_freely_and_declare_one_output_row(spectra, tmp_path):
+    graph = helper.make_graph(
+        [helper.make_node("ReduceMax", ["feats"], ["embs"], axes=[1], keepdims=0)],
+        "peaks",
+        [helper.make_tensor_value_info("feats", TensorProto.FLOAT, ["B", "T", 80])],
+        [helper.make_tensor_value_info("embs", TensorProto.FLOAT, [1, 80])],
+    )
+    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), tmp_path / "m.onnx")
+    np.testing.assert_allclose(describe(spectra, hub.from_file(tmp_path / "m.onnx")), unit(spectra.max(1)), atol=0.01)
+
+
+def test_a_model_of_another_kind_is_refused_by_name(speech_model, spectra):
+    with pytest.raises(UsageError, match=speech_model.location.name):
+        describe(spectra, speech_model)
+
+
+def test_openvino_is_loaded_without_its_telemetry(speech_model):
+    program = (
+        "import sys; from hemicycle.models import hub; from hemicycle.audio.segments import try_models;"
+        "try_models(hub.fetch(hub.SPEECH), None); print('openvino' in sys.modules, 'openvino_telemetry' in sys.modules)"
+    )
+    # Should the guard ever fail, the telemetry package stays quiet under CI=true.
+    result = subprocess.run([sys.executable, "-c", program], env=os.environ | {"CI": "true"}, capture_output=True)
+    assert result.stdout.split() == [b"True", b"False"]

@@ -1,0 +1,137 @@
+"""Threads and labels from made-up segments, whose speakers are known."""
+
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from hemicycle.audio.embeddings import unit
+from hemicycle.audio.segments import Segments
+from hemicycle.diarization.voice import speakers as voices
+
+WIDTH, CEPSTRAL_WIDTH = 192, 140
+
+
+def speaking(who, shared=0.1, noise=0.6, seed=0):
+    """A segment of 2 s for each entry of `who`. Strangers' voices have the cosine `shared`, as CAM++'s have 0.1."""
+    rng = np.random.default_rng(seed)
+    common, *own = unit(rng.normal(size=(who.max() + 2, WIDTH)))
+    voice = np.sqrt(shared) * common + np.sqrt(1 - shared) * np.array(own)[who]
+    voice = unit(voice + rng.normal(size=voice.shape) * np.sqrt(noise / WIDTH))
+    start = 2.5 * np.arange(len(who))
+    return Segments(start, start + 2, 3 * (start // 10).astype(int), np.full(len(who), 2.0), np.float32(voice))
+
+
+def debate(speakers, turns, seed=0):
+    rng = np.random.default_rng(seed)
+    return np.repeat(rng.permutation(np.arange(turns) % speakers), rng.integers(3, 12, turns))
+
+
+def clustered(segments, count=None):
+    return voices.Voices.of(segments, voices.fit(voices.scatter(segments))).cluster(count)
+
+
+@pytest.mark.parametrize("shared", [0.1, 0.4])
+@pytest.mark.parametrize("speakers", [1, 2, 7, 60])
+def test_any_number_of_speakers_is_found_on_a_clean_or_a_narrow_channel(speakers, shared):
+    who = debate(speakers, 150)
+    assert adjusted_rand_score(who, clustered(speaking(who, shared))) > 0.99
+
+
+def test_twelve_hours_of_three_hundred_speakers_take_little_memory():
+    who = debate(300, 2470)
+    segments = speaking(who)
+    tracemalloc.start()
+    labels = clustered(segments)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert labels.max() + 1 == 300
+    assert adjusted_rand_score(who, labels) > 0.999
+    assert peak < 250e6
+
+
+def test_thirteen_minor_speakers_are_found_beside_a_dominant_one():
+    who = np.concatenate([[0] * 30 + [minor] * 3 for minor in range(1, 14)])
+    assert adjusted_rand_score(who, clustered(speaking(who))) == 1
+
+
+def test_an_excerpt_keeps_its_speakers():
+    segments, ten_minutes = speaking(debate(40, 300)), slice(700, 940)
+    assert adjusted_rand_score(clustered(segments)[ten_minutes], clustered(segments[ten_minutes])) > 0.99
+
+
+def test_the_projection_removes_what_varies_within_voices():
+    rng, who = np.random.default_rng(1), debate(12, 200)
+    wobble = 3 * rng.normal(size=(len(who), 6)) @ rng.normal(size=(6, CEPSTRAL_WIDTH)) / np.sqrt(6)
+    cepstra = 2 * rng.normal(size=(12, CEPSTRAL_WIDTH))[who] + wobble + rng.normal(size=wobble.shape)
+    segments = replace(speaking(who), voice=np.float32(cepstra))
+    plain, projected = (voices.Voices.of(segments, way) for way in (None, voices.fit(voices.scatter(segments))))
+    assert projected.similarity.noise < plain.similarity.noise / 3
+    assert adjusted_rand_score(who, projected.cluster()) > 0.99
+
+
+def test_a_given_count_parts_two_voices_that_would_be_merged():
+    who = debate(2, 60)
+    segments = speaking(who, shared=0.8)
+    assert clustered(segments).max() == 0
+    assert adjusted_rand_score(who, clustered(segments, 2)) > 0.9
+
+
+def test_evidence_is_for_the_halves_of_a_speaker_and_against_strangers():
+    who = debate(3, 30)
+    halved = np.where((who == 0) & (np.arange(len(who)) > len(who) / 2), 3, who)
+    evidence = voices.Voices.of(speaking(who), None).evidence(halved)
+    assert np.argwhere(np.triu(evidence, 1) > 0).tolist() == [[0, 3]]
+
+
+def test_given_threads_are_used_less_the_segments_cut_at_an_abrupt_change():
+    who = np.repeat([0, 1], 4)
+    segments = speaking(who)
+    assert voices.scatter(segments, None, np.arange(8) // 2).threads == 4
+    assert voices.scatter(segments, np.array([1, 9.0]), who).samples == 8
+    assert voices.scatter(replace(segments, end=segments.start + 2.5), np.array([1, 9.0]), who).samples == 7
+
+
+def test_a_change_inside_a_segment_is_placed_inside_it(label):
+    segments = speaking(np.repeat([0, 1], 8), noise=0.1)
+    segments.voice[7] = unit(0.6 * segments.voice[0] + 0.4 * segments.voice[-1])
+    turns = label(replace(segments, end=segments.start + 2.5)).turns
+    assert turns.end[0] == turns.start[1] == pytest.approx(17.5 + 0.6 * 2.5, abs=0.5)
+
+
+def test_an_unknown_heckler_is_not_taken_for_a_member(label):
+    who = np.r_[debate(40, 80), 40]
+    segments = speaking(who, shared=0)
+    segments.start[-1], segments.end[-1], segments.local[-1], segments.heard[-1] = 0.5, 1.5, 1, 0
+    segments = segments[np.argsort(segments.start)]
+    found = label(segments)
+    [heckler] = found.turns.speaker[found.turns.start == 0.5]
+    assert (found.turns.speaker == heckler).sum() == 1
+    assert heckler not in found.voiceprints
+    assert len(set(label(segments, speakers=40).turns.speaker)) == 40
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_segments_get_a_sound_labelling(label, seed):
+    rng = np.random.default_rng(seed)
+    size, width = rng.choice([1, 2, 3, 8, 40]), rng.choice([WIDTH, CEPSTRAL_WIDTH])
+    start, seconds = np.sort(rng.uniform(0, 2 * size, size)).round(1), rng.uniform(0.1, 3, size).round(1)
+    local = 3 * (start // 10).astype(int) + rng.integers(3, size=size)
+    voice = rng.normal(size=(rng.choice([1, 3, size]), width))
+    voice = np.float32(voice[rng.integers(len(voice), size=size)])  # often with exact repeats
+    segments = Segments(start, start + seconds, local, seconds * rng.choice([0, 0.5, 1], size), voice)
+    options = {"speakers": [None, 1, 3, 300][rng.integers(4)], "projection": bool(rng.integers(2))}
+
+    with np.errstate(divide="raise", invalid="raise"):
+        found = label(segments, **options)
+    turns = found.turns
+    assert len(set(turns.speaker)) <= (options["speakers"] or size)
+    assert (turns.seconds > 0).all()
+    assert ((turns.confidence >= 0) & (turns.confidence <= 1)).all()
+    middles = (segments.start + segments.end)[:, None] / 2
+    assert ((turns.start <= middles) & (middles <= turns.end)).any(1).all()
+    assert np.isfinite([*found.metrics.values(), *found.points.position.ravel()]).all()
+    assert {voiceprint.shape for voiceprint in found.voiceprints.values()} == {(width,)}
+    np.testing.assert_equal(label(segments, **options).turns.columns(), turns.columns())

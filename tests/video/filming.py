@@ -1,0 +1,90 @@
+"""Short films cut from the sample, and sessions that exist only as made-up features."""
+
+import numpy as np
+
+from hemicycle.audio.embeddings import unit
+from hemicycle.audio.segments import Segments
+from hemicycle.core.recording import Chunk
+from hemicycle.core.rows import Features
+from hemicycle.core.settings import Settings
+from hemicycle.diarization import method as fused
+from hemicycle.media.probe import probe
+from hemicycle.video.scan import watch
+from hemicycle.video.tables import LAGS, Bounds, Cuts, Detections, Lips, Portraits
+from hemicycle.video.tracks import assemble
+
+X264 = {"vcodec": "libx264", "preset": "superfast", "g": 50, "bf": 3, "sc_threshold": 0}
+CENTRE, LEFT, RIGHT = ((left, 0.2, 0.2, 0.35) for left in (0.4, 0.15, 0.65))
+CORNER = (0.85, 0.05, 0.08, 0.14)
+
+
+def film_of(path, chunk_seconds=3600):
+    recording = probe(str(path))
+    starts = np.arange(0, recording.duration, chunk_seconds)
+    chunks = [Chunk(recording, start, min(start + chunk_seconds, recording.duration)) for start in starts]
+    return assemble(Features.join(Features(*watch(chunk, recording.picture, None)) for chunk in chunks))
+
+
+def answer(features, **settings):
+    chosen = Settings(**settings)
+    return fused.label(features, fused.fit(fused.thread(features, chosen), chosen), chosen)
+
+
+def heard_only(features):
+    return Features(features[Segments])
+
+
+def speaker_at(found, time):
+    [speaker] = found.turns.speaker[(found.turns.start <= time) & (time < found.turns.end)]
+    return speaker
+
+
+class Session:
+    """Turns of 12 s, each in a shot of its own. Turn i is under way at `12 * i + 5` seconds."""
+
+    def __init__(self, seed=0, people=12, lag=0.04):
+        self._rng, self._lag = np.random.default_rng(seed), lag
+        self.voices = unit(self._rng.standard_normal((people, 192)))
+        self.looks = 0.65 * unit(self._rng.standard_normal((people, 272)))
+        self._segments, self._detections, self._lips, self._portraits = [], [], [], []
+        self.turns = 0
+
+    def like(self, voice, cosine):
+        """Another voice, this near to a person's."""
+        return cosine * self.voices[voice] + np.sqrt(1 - cosine**2) * unit(self._rng.standard_normal(192))
+
+    def turn(self, voice, *faces):
+        """`faces` are (person, "speaks", "chats" or "listens", box)."""
+        start = 12.0 * self.turns
+        for time in start + np.arange(0, 10, 2):
+            heard = unit(voice + 0.05 * self._rng.standard_normal(192)).astype(np.float32)
+            self._segments.append((time, time + 2, 3 * self.turns, 2.0, heard))
+            for person, doing, box in faces:
+                face = 100 * self.turns + person
+                look = self.looks[person] + 0.012 * self._rng.standard_normal(272)
+                self._detections.append((time + 1, time + 1, face, box, 10, look.astype(np.float16)))
+                sync = self._rng.standard_normal(len(LAGS)) / 7
+                sync += 0.45 * (doing == "speaks") * np.exp(-0.5 * ((LAGS - self._lag) / 0.04) ** 2)
+                motion = 0.01 if doing == "listens" else 0.12
+                self._lips.append((time, time + 2, face, box, 50, motion, 0.02, sync.astype(np.float16)))
+        self._portraits += [
+            (start + 1, start + 1, 100 * self.turns + who, box, 1.0, b"%d" % who) for who, _, box in faces
+        ]
+        self.turns += 1
+        return start + 5
+
+    def debate(self, people, *also_shown):
+        for person in people:
+            self.turn(self.voices[person], (person, "speaks", CENTRE), *also_shown)
+        return self
+
+    def features(self, cutting=True):
+        end = 12.0 * self.turns - 1
+        return Features(
+            Segments.of(self._segments),
+            Bounds.of([(0.0, 0.0), (end, end)]),
+            Cuts.of([(time, time) for time in np.arange(11.0, end, 12) if cutting]),
+            Detections.of(self._detections),
+            Lips.of(self._lips),
+            Portraits.of(self._portraits),
+        )
