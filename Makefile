@@ -2,14 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test quick lint
 
 demo: $(VENV)/installed
-	$(BIN)/hemicycle run examples/sample --out out/sample
+	@if $(BIN)/hemicycle models fetch; then voice=auto; else voice=mfcc; \
+		echo "The demo goes on with --voice-model mfcc. That suits its three clear voices, but not real recordings."; fi; \
+		$(BIN)/hemicycle run examples/sample --out out/sample --voice-model $$voice --reextract
 	$(BIN)/hemicycle report out/sample
 
 test: $(VENV)/installed-for-tests
 	$(BIN)/python -m pytest
+
+quick: $(VENV)/installed-for-tests
+	$(BIN)/python -m pytest -m "not (browser or cluster or kubernetes or slow)"
 
 lint: $(VENV)/installed-for-tests
 	$(BIN)/ruff check .

@@ -5,8 +5,9 @@ import resource
 import time
 
 from benchmarks.harness import BENCH, ffmpeg, heading, made, row
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 
 CHUNK_SECONDS = 300
 FORMATS = {

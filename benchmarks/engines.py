@@ -8,8 +8,9 @@ import soundfile
 import hemicycle as library
 from benchmarks.harness import BENCH, CAMPPLUS, MADE, Measurement, heading, hemicycle, made, row, scratch
 from benchmarks.material import hour_of_video
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 
 _SESSION_COUNTS = (500, 2000)
 _SESSION_SECONDS = 5

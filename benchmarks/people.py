@@ -20,8 +20,9 @@ from hemicycle.core.progress import Progress
 from hemicycle.identity.edit import editing
 from hemicycle.identity.sources.lists.naming import apply_list
 from hemicycle.identity.sources.lists.reading import read_list
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from tests.population import Population
 from tests.simulated import Sitting, random_turns
 

@@ -1,13 +1,10 @@
 """What the picture adds on `filmed/`, and that it takes nothing away when it is useless."""
 
-import csv
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, made, row, scratch
 from hemicycle import open_archive
@@ -17,8 +14,8 @@ from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from hemicycle.scoring.tally import Tally
 from hemicycle.video.boxes import crop, widened
+from tests.video.cuts import Shot, cut_f1, read_shots
 
-CUT_TOLERANCE = 0.25
 VOICE_MODELS = {"CAM++": CAMPPLUS, "mfcc": "mfcc"}
 _STILL_MATCH = 0.98  # a photograph matches itself better than this half a second later; a filmed face does not
 _X264 = ("-c:v", "libx264", "-preset", "veryfast", "-g", 50, "-c:a", "copy")
@@ -29,12 +26,6 @@ _SPOILED = {  # each keeps the sound and its times
     "sound 0.5 s early": "tpad=start_duration=0.5:start_mode=clone",
     "sound 0.5 s late": "trim=0.5,setpts=PTS-STARTPTS,tpad=stop_duration=0.5:stop_mode=clone",
 }
-
-
-class Shot(NamedTuple):
-    start: float
-    end: float
-    kind: str
 
 
 class _Run(NamedTuple):
@@ -70,17 +61,6 @@ def main() -> None:
         length = ("-t", probe(str(film)).duration)
         spoiled = made(f"spoiled/{name}/{film.name}", "-i", film, "-vf", effect, *length, *_X264)
         row(name, *(_der(spoiled, film, model, "both") for model in VOICE_MODELS.values()))
-
-
-def read_shots(film: Path) -> list[Shot]:
-    with film.with_suffix(".shots.csv").open() as file:
-        return [Shot(float(shot["start"]), float(shot["end"]), shot["kind"]) for shot in csv.DictReader(file)]
-
-
-def cut_f1(true_times: Sequence[float], found_times: Sequence[float]) -> float:
-    """Each true cut is matched with at most one found within the tolerance."""
-    near = np.abs(np.subtract.outer(true_times, found_times)) <= CUT_TOLERANCE
-    return 2 * float(near[linear_sum_assignment(near, maximize=True)].sum()) / max(sum(near.shape), 1)
 
 
 def _run(inputs: list[Path], originals: list[Path], model: object, modality: str) -> _Run:

@@ -9,11 +9,10 @@ import itertools
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, get_args, get_type_hints
+from typing import get_args, get_type_hints
 
 import click
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.progress import Progress
@@ -22,8 +21,10 @@ from hemicycle.core.settings import ReidSettings
 from hemicycle.engines import open_engine
 from hemicycle.errors import HemicycleError, UsageError
 from hemicycle.papers.flsd import weight
+from hemicycle.papers.flsd.weight import Trial, fit_lines
 from hemicycle.papers.reid import gallery
 from hemicycle.papers.reid.keyfaces import Keyfaces, models_of, shot_subjects
+from hemicycle.papers.reid.threshold_search import best_threshold
 from hemicycle.papers.vision.watching import Changes, find_shots
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.sweep.faces import face_trials
@@ -31,18 +32,8 @@ from hemicycle.runs.sweep.features import extracted, sharing_features
 from hemicycle.runs.sweep.grid import Excerpts, Point
 from hemicycle.runs.sweep.run import cases_of
 from hemicycle.runs.sweep.speakers import Case, Conventions
-from hemicycle.scoring.compare import pair_tally
 
 _EXCERPT_FACES = range(2, weight.MOST_CLUSTERS + 2)
-_FEWEST_TRIALS = 8  # a count with fewer takes the line of all trials
-_QUANTILES = np.linspace(0.01, 0.6, 40)  # of all distances between shots: the thresholds tried
-_PLATEAU = 5  # neighbouring thresholds are averaged, so that a lucky spike does not win
-
-
-class Trial(NamedTuple):
-    clusters: int
-    spread_ratio: float
-    accuracy: float  # of the face labels, 0 to 1
 
 
 def weight_trials(cases: Sequence[Case]) -> Iterator[Trial]:
@@ -50,17 +41,12 @@ def weight_trials(cases: Sequence[Case]) -> Iterator[Trial]:
         features = session.features()
         for count in _EXCERPT_FACES:
             point = Point({}, {"method": "flsd"}, False, Excerpts(count))
-            for clusters, tally in face_trials(features, reference.turns, point, Conventions(0, 0)):
-                yield Trial(clusters.count, clusters.spread_ratio, tally.figures()["dar"] / 100)
-
-
-def fit_lines(trials: Sequence[Trial]) -> weight.Lines:
-    def line(clusters: int) -> list[float]:
-        alike = [trial for trial in trials if min(trial.clusters, weight.MOST_CLUSTERS) == clusters]
-        _, ratios, accuracies = np.transpose(alike if len(alike) >= _FEWEST_TRIALS else trials)
-        return np.polyfit(ratios, accuracies, 1).round(3).tolist()
-
-    return {str(clusters): line(clusters) for clusters in range(2, weight.MOST_CLUSTERS + 1)}
+            for trial, tally in face_trials(features, session.recipe, reference.turns, point, Conventions(0, 0)):
+                yield Trial(
+                    int(trial.metrics["face_clusters"]),
+                    trial.metrics["face_spread_ratio"],
+                    tally.figures()["dar"] / 100,
+                )
 
 
 def fit_thresholds(cases: Sequence[Case]) -> dict[str, float]:
@@ -76,21 +62,6 @@ def fit_thresholds(cases: Sequence[Case]) -> dict[str, float]:
             settings = ReidSettings(pattern=pattern, grid=grid, descriptor=descriptor, distance=distance)
             thresholds[gallery.threshold_name(settings)] = best_threshold(models, people, distance)
     return thresholds
-
-
-def best_threshold(models: Sequence[Array], people: Sequence[Array], distance: str) -> float:
-    """Each session gives its shots' models, and the person in each shot or NOBODY."""
-
-    def merit(threshold: float) -> float:
-        tallies = (
-            pair_tally(who[who != NOBODY], gallery.identify(shots, distance, threshold)[who != NOBODY])
-            for shots, who in zip(models, people, strict=True)
-        )
-        return float(np.nan_to_num([tally.figures()["f_reid"] for tally in tallies]).mean())
-
-    apart = [gallery.distances(shots, shots, distance)[np.triu_indices(len(shots), 1)] for shots in models]
-    tried = np.quantile(np.concatenate(apart), _QUANTILES)
-    return float(f"{tried[uniform_filter1d([merit(threshold) for threshold in tried], _PLATEAU).argmax()]:.4g}")
 
 
 def _labelled_subjects(case: Case) -> tuple[list[Keyfaces], Array]:
@@ -110,8 +81,8 @@ def _cases(videos: Sequence[Path], work: Path, method: str) -> list[Case]:
     with open_engine() as engine:
         for video in videos:
             request = Request.of([video], work, {}, None, None)
-            [store] = sharing_features([point], request, engine)
-            sessions, failures = extracted(request, store, point, engine, Progress())
+            [group] = sharing_features([point], request)
+            sessions, failures = extracted(request, group, engine, Progress())
             if failures:
                 raise UsageError(str(failures[0]))
             cases += cases_of(sessions, video.parent, "faces")

@@ -8,10 +8,11 @@ import numpy as np
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.store import FeatureStore, Fit
 from hemicycle.archive.writer import writing
-from hemicycle.audio.embeddings import unit
 from hemicycle.core.flsd import Scatter
+from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Place
+from hemicycle.models.files import ModelChoice
 from tests.simulated import Sitting, write_archive
 
 # Shares of a voiceprint's power, set so that cosines are much like CAM++'s: about 0.8 for one person on two days,
@@ -43,8 +44,8 @@ class Population:
         who = np.arange(20 * self.width) % min(len(self.voices), 100)
         scatter = Scatter.of(self.voiceprints(who, np.full(len(who), 2)), who)
         with writing(place) as archive:
-            archive.set_recipe(Recipe("fused", "simulated", f"{self.width:064}"))
-            FeatureStore(archive.root).write_fit(Fit(1, frozenset(), {"voice": scatter}), {})
+            archive.set_recipe(Recipe("fused", {"voice": ModelChoice("onnx", "simulated", f"{self.width:064}")}))
+            FeatureStore(archive.root).write_fit(Fit(1, frozenset(), {"voice@1": scatter}), {})
 
     def _directions(self, count: int) -> Array:
         return unit(self._rng.standard_normal((count, self.width), np.float32))

@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from hemicycle.archive.catalog import SESSIONS_PER_PART, Entry, digest
+from hemicycle.archive.catalog import SESSIONS_PER_PART
+from hemicycle.archive.entry import Entry, Erasure, SourceFile, digest
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.schemas import SCHEMAS
 from hemicycle.archive.writer import FIRST_PART, table_of, writing
 from hemicycle.core.labelling import Turns
-from hemicycle.core.recording import Recording
 from hemicycle.core.storage import Place
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import Recording
 from hemicycle.media.source import fingerprint
 
 
@@ -71,7 +72,9 @@ def _entry(sitting: Sitting, part: str) -> Entry:
     source = str(sitting.media or f"/missing/{sitting.session}.mp4")
     recording = probe(source) if sitting.media else Recording(source, sitting.duration, 0, None, None)
     content = fingerprint(source) if sitting.media else ""
-    return Entry(sitting.session, part, digest(source), "", content, recording, {}, erased=sitting.erased)
+    return Entry(
+        sitting.session, part, SourceFile(digest(source), "", content), recording, erasure=Erasure(sitting.erased)
+    )
 
 
 def _tables(sitting: Sitting, entry: Entry, parties: Mapping[int, str]) -> dict[str, pa.Table]:

@@ -5,6 +5,10 @@ from hemicycle.core.labelling import Turns, bridge
 from hemicycle.core.rows import Features, Rows, coinciding, touches
 
 
+class StoredTurns(Turns):
+    stored_as = "turns"
+
+
 def turns(*rows):
     start, end, speaker = np.transpose(rows)
     return Turns(start, end, speaker.astype(int), np.ones(len(rows)))
@@ -49,6 +53,7 @@ def test_the_searches_for_overlap_agree_with_comparing_every_pair(seed):
 
 
 def test_features_survive_storage_joining_and_erasure():
-    chunks = [Features(turns((0, 1, 0), (2, 3, 1))), Features(Turns.empty()), Features(turns((10, 11, 2)))]
+    parts = [turns((0, 1, 0), (2, 3, 1)), Turns.empty(), turns((10, 11, 2))]
+    chunks = [Features(StoredTurns(**part.columns())) for part in parts]
     joined = Features.join(Features.from_bytes(chunk.to_bytes()) for chunk in chunks)
-    assert listed(joined.without(Rows(np.array([2.5]), np.array([4.0])))[Turns]) == [(0, 1, 0), (10, 11, 2)]
+    assert listed(joined.without(Rows(np.array([2.5]), np.array([4.0])))[StoredTurns]) == [(0, 1, 0), (10, 11, 2)]

@@ -50,7 +50,7 @@ def diarize(
     if Path(path).is_dir():
         raise UsageError(f"{path} is a folder; `hemicycle.run` takes folders")
     with TemporaryDirectory(prefix="hemicycle-") as folder, _one_at_a_time:
-        request = Request.of([path], folder, settings, config, models)
+        request = Request.of([path], folder, settings, config, models, is_temporary=True)
         summary = driver.run(request, _kept_engine(workers), Progress())
         for failure in summary.failures:
             raise (TransientError if failure.passing else BadInput)(str(failure))

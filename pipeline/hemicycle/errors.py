@@ -19,3 +19,26 @@ class TransientError(HemicycleError):
 
 class StorageFault(TransientError, OSError):
     """Storage that cannot be reached or written. It would fail every input alike, so it ends the run."""
+
+
+class ModelRefused(UsageError):
+    """The hub answered, and will not give a model. `remedies` has the options that go on, each with what it takes."""
+
+    def __init__(self, cause: str, remedies: dict[str, str] | None = None) -> None:
+        super().__init__(cause, remedies)
+        self.cause, self.remedies = cause, remedies or {}
+
+    def __str__(self) -> str:
+        ways = "; or ".join(f"`{option}` for {meaning}" for option, meaning in self.remedies.items())
+        return f"{self.cause}. Pass {ways}" if ways else self.cause
+
+
+class UnexpectedError(HemicycleError):
+    """A fault in Hemicycle or a library, in a worker. The engine saves its traceback, and adds where to the message."""
+
+    def __init__(self, message: str, traceback: str = "") -> None:
+        super().__init__(message, traceback)
+        self.message, self.traceback = message, traceback
+
+    def __str__(self) -> str:
+        return self.message

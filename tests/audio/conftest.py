@@ -1,25 +1,26 @@
 import numpy as np
 import pytest
 
-from hemicycle.audio.segments import find_segments
 from hemicycle.core.labelling import Turns
 from hemicycle.core.rows import Features
 from hemicycle.core.settings import Settings
-from hemicycle.diarization import method as fused
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.diarization.method import FusedMethod
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.models import hub
 from hemicycle.scoring.references import read_turns
+from tests.audio.voices import NETWORK, model_named, segments_of
 
 
 @pytest.fixture(scope="session")
 def speech_model():
-    return hub.fetch(hub.SPEECH)
+    return hub.SPEECH.fetch()
 
 
 @pytest.fixture(scope="session", params=["mfcc", "campplus"])
 def voice_model(request):
-    return None if request.param == "mfcc" else hub.from_file(request.getfixturevalue("campplus"))
+    return model_named("mfcc" if request.param == "mfcc" else request.getfixturevalue("campplus"))
 
 
 @pytest.fixture(scope="session")
@@ -48,17 +49,16 @@ def speech_of(sound, truth):
 def label():
     """The default method's steps after extraction, for one session alone."""
 
-    def call(segments, **options):
-        features, settings = Features(segments), Settings(**options)
-        projections = fused.fit(fused.thread(features, settings), settings) if settings.projection else {}
-        return fused.label(features, projections, settings)
+    def call(segments, model=NETWORK, **options):
+        features, method = Features(segments), FusedMethod(Settings(**options), {"voice": model})
+        return method.label(features, method.fit(method.thread(features)) if method.settings.projection else {})
 
     return call
 
 
 @pytest.fixture(scope="session")
-def diarize(speech_model, voice_model, label):
+def diarize(voice_model, label):
     def call(samples, **options) -> Turns:
-        return label(find_segments(np.float32(samples), 0, speech_model, voice_model), **options).turns
+        return label(segments_of(samples, 0, voice_model), voice_model.choice, **options).turns
 
     return call

@@ -11,12 +11,12 @@ import pytest
 from onnx import TensorProto, helper
 from scipy.fft import dct
 
-from hemicycle.audio.embeddings import describe, unit
 from hemicycle.audio.spectrum import filterbank, mfcc
+from hemicycle.core.grouping import unit
 from hemicycle.core.viterbi import viterbi
 from hemicycle.errors import UsageError
-from hemicycle.models import hub
 from hemicycle.models.inference import infer
+from tests.audio.voices import embedded
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def test_viterbi_finds_the_best_of_all_paths(seed):
 
 def test_the_rewritten_voice_model_agrees_with_onnx_runtime(campplus, spectra):
     [expected] = onnxruntime.InferenceSession(campplus).run(None, {"x": spectra})
-    found = describe(spectra, hub.from_file(campplus))
+    found = embedded(spectra, campplus)
     assert (unit(found.clip(0)) * unit(expected.clip(0))).sum(1).min() > 0.995
     assert 0.3 < (found < 0).mean() < 0.7  # a final ReLU would leave nothing negative
 
@@ -72,19 +72,36 @@ def test_a_voice_model_may_name_things_freely_and_declare_one_output_row(spectra
         [helper.make_tensor_value_info("embs", TensorProto.FLOAT, [1, 80])],
     )
     onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), tmp_path / "m.onnx")
-    np.testing.assert_allclose(describe(spectra, hub.from_file(tmp_path / "m.onnx")), unit(spectra.max(1)), atol=0.01)
+    np.testing.assert_allclose(embedded(spectra, tmp_path / "m.onnx"), unit(spectra.max(1)), atol=0.01)
 
 
 def test_a_model_of_another_kind_is_refused_by_name(speech_model, spectra):
     with pytest.raises(UsageError, match=speech_model.location.name):
-        describe(spectra, speech_model)
+        embedded(spectra, speech_model.location.uri)
 
 
 def test_openvino_is_loaded_without_its_telemetry(speech_model):
     program = (
-        "import sys; from hemicycle.models import hub; from hemicycle.audio.segments import try_models;"
-        "try_models(hub.fetch(hub.SPEECH), None); print('openvino' in sys.modules, 'openvino_telemetry' in sys.modules)"
+        "import sys; from tests.audio.voices import model_named, segments_of;"
+        "segments_of([0.1] * 16000, 0, model_named('mfcc')); "
+        "print('openvino' in sys.modules, 'openvino_telemetry' in sys.modules)"
     )
     # Should the guard ever fail, the telemetry package stays quiet under CI=true.
     result = subprocess.run([sys.executable, "-c", program], env=os.environ | {"CI": "true"}, capture_output=True)
     assert result.stdout.split() == [b"True", b"False"]
+
+
+def test_only_campplus_loses_its_final_rectifier(spectra, tmp_path):
+    nodes = [
+        helper.make_node("ReduceMax", ["x"], ["peaks"], axes=[1], keepdims=0),
+        helper.make_node("Sub", ["peaks", "mean"], ["centred"]),
+        helper.make_node("Relu", ["centred"], ["y"]),
+    ]
+    mean = onnx.numpy_helper.from_array(np.float32([spectra.max(1).mean()]), "mean")
+    ends = [
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
+        for name, shape in [("x", ["B", "T", 80]), ("y", ["B", 80])]
+    ]
+    graph = helper.make_graph(nodes, "rectified", *ends, [mean])
+    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), tmp_path / "m.onnx")
+    assert embedded(spectra, tmp_path / "m.onnx").min() == 0

@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from hemicycle.audio.embeddings import unit
 from hemicycle.audio.segments import Segments
+from hemicycle.audio.voice_models import MFCC
+from hemicycle.core.grouping import unit
 from hemicycle.diarization.voice import speakers as voices
+from hemicycle.models.calibration import CEPSTRA, NEURAL
+from tests.audio.voices import NETWORK
 
 WIDTH, CEPSTRAL_WIDTH = 192, 140
 
@@ -30,7 +33,7 @@ def debate(speakers, turns, seed=0):
 
 
 def clustered(segments, count=None):
-    return voices.Voices.of(segments, voices.fit(voices.scatter(segments))).cluster(count)
+    return voices.Voices.of(segments, NEURAL, voices.fit(voices.scatter(segments, NEURAL), NEURAL)).cluster(count)
 
 
 @pytest.mark.parametrize("shared", [0.1, 0.4])
@@ -67,7 +70,10 @@ def test_the_projection_removes_what_varies_within_voices():
     wobble = 3 * rng.normal(size=(len(who), 6)) @ rng.normal(size=(6, CEPSTRAL_WIDTH)) / np.sqrt(6)
     cepstra = 2 * rng.normal(size=(12, CEPSTRAL_WIDTH))[who] + wobble + rng.normal(size=wobble.shape)
     segments = replace(speaking(who), voice=np.float32(cepstra))
-    plain, projected = (voices.Voices.of(segments, way) for way in (None, voices.fit(voices.scatter(segments))))
+    plain, projected = (
+        voices.Voices.of(segments, CEPSTRA, way)
+        for way in (None, voices.fit(voices.scatter(segments, CEPSTRA), CEPSTRA))
+    )
     assert projected.similarity.noise < plain.similarity.noise / 3
     assert adjusted_rand_score(who, projected.cluster()) > 0.99
 
@@ -82,16 +88,16 @@ def test_a_given_count_parts_two_voices_that_would_be_merged():
 def test_evidence_is_for_the_halves_of_a_speaker_and_against_strangers():
     who = debate(3, 30)
     halved = np.where((who == 0) & (np.arange(len(who)) > len(who) / 2), 3, who)
-    evidence = voices.Voices.of(speaking(who), None).evidence(halved)
+    evidence = voices.Voices.of(speaking(who), NEURAL, None).evidence(halved)
     assert np.argwhere(np.triu(evidence, 1) > 0).tolist() == [[0, 3]]
 
 
 def test_given_threads_are_used_less_the_segments_cut_at_an_abrupt_change():
     who = np.repeat([0, 1], 4)
     segments = speaking(who)
-    assert voices.scatter(segments, None, np.arange(8) // 2).threads == 4
-    assert voices.scatter(segments, np.array([1, 9.0]), who).samples == 8
-    assert voices.scatter(replace(segments, end=segments.start + 2.5), np.array([1, 9.0]), who).samples == 7
+    assert voices.scatter(segments, NEURAL, None, np.arange(8) // 2).threads == 4
+    assert voices.scatter(segments, NEURAL, np.array([1, 9.0]), who).samples == 8
+    assert voices.scatter(replace(segments, end=segments.start + 2.5), NEURAL, np.array([1, 9.0]), who).samples == 7
 
 
 def test_a_change_inside_a_segment_is_placed_inside_it(label):
@@ -123,6 +129,7 @@ def test_any_segments_get_a_sound_labelling(label, seed):
     voice = np.float32(voice[rng.integers(len(voice), size=size)])  # often with exact repeats
     segments = Segments(start, start + seconds, local, seconds * rng.choice([0, 0.5, 1], size), voice)
     options = {"speakers": [None, 1, 3, 300][rng.integers(4)], "projection": bool(rng.integers(2))}
+    options["model"] = NETWORK if width == WIDTH else MFCC
 
     with np.errstate(divide="raise", invalid="raise"):
         found = label(segments, **options)

@@ -4,11 +4,15 @@ import numpy as np
 import pytest
 from scipy.signal import resample_poly
 
-from hemicycle.audio.segments import Segments, find_segments
+from hemicycle.audio.segments import Segments
 from hemicycle.core.labelling import Turns
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.scoring.compare import Reference, compare
+from tests.audio.voices import model_named, segments_of
+
+pytestmark = pytest.mark.slow
 
 
 def der(truth, found):
@@ -53,10 +57,10 @@ def test_the_sample(diarize, sound, truth):
 
 
 @pytest.mark.parametrize("chunk_seconds", [10, 70])
-def test_chunks_leave_no_trace(speech_model, voice_model, sound, chunk_seconds):
-    whole = find_segments(sound, 0, speech_model, voice_model)
+def test_chunks_leave_no_trace(voice_model, sound, chunk_seconds):
+    whole = segments_of(sound, 0, voice_model)
     starts = range(0, 90, chunk_seconds)
-    joined = Segments.join([find_segments(cut(sound, s, chunk_seconds), s, speech_model, voice_model) for s in starts])
+    joined = Segments.join([segments_of(cut(sound, s, chunk_seconds), s, voice_model) for s in starts])
     np.testing.assert_equal(joined.columns(), whole.columns())
 
 
@@ -103,9 +107,9 @@ def test_a_recess_adds_no_speaker(diarize, sound, truth):
     assert der(Turns(truth.start + later, truth.end + later, truth.speaker, truth.confidence), found) < 2
 
 
-def test_a_murmuring_crowd_is_nobody(speech_model, bench):
+def test_a_murmuring_crowd_is_nobody(bench):
     recess = read_sound(probe(str(bench / "audio" / "plenary-2.opus")), 1780, 1825)
-    assert len(find_segments(np.tile(recess[1234:], 6), 0, speech_model, None)) == 0
+    assert len(segments_of(np.tile(recess[1234:], 6), 0, model_named("mfcc"))) == 0
 
 
 def test_short_replies_are_kept(diarize, speech_of):

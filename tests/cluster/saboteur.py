@@ -26,7 +26,7 @@ honest_map, honest_write_part = Engine.map, Writer.write_part
 
 def extract(models, task):
     """Defined in __main__, so every engine sends it to its workers whole."""
-    job, (start, _) = task
+    job, start = task.job, task.chunk.start
     journal, chunk = Path(PLAN["journal"]), f"{job.entry.session}@{start:.0f}"
     (journal / f"{chunk}.{os.getpid()}.{time.time_ns()}").touch()
     while chunk in PLAN.get("hold", ()) and not (journal / "go").exists():

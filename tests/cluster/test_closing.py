@@ -5,11 +5,15 @@ import time
 from concurrent.futures import wait
 
 import psutil
+import pytest
 import ray
 
+from hemicycle.core.needs import Needs
 from hemicycle.engines import open_engine
-from hemicycle.engines.task import Needs, Task
+from hemicycle.engines.task import Task
 from tests.cluster.processes import PATIENCE, is_alive, wait_until
+
+pytestmark = pytest.mark.cluster
 
 
 def begin(engine, folder, tasks):

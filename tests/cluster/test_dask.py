@@ -7,6 +7,8 @@ from hemicycle.archive.reader import Archive
 from tests.cluster.archives import results, upload
 from tests.cluster.processes import HEMICYCLE, QUICKLY, only_error, over_small_disk
 
+pytestmark = pytest.mark.cluster
+
 
 def on(cluster):
     return ["--engine", "dask", "--address", cluster.address]

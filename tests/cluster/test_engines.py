@@ -7,10 +7,12 @@ from concurrent.futures import Future
 
 import pytest
 
+from hemicycle.core.needs import Needs
 from hemicycle.engines import open_engine
 from hemicycle.engines.base import ATTEMPTS, Crash, Engine
-from hemicycle.engines.task import Needs
 from hemicycle.errors import BadInput, StorageFault, TransientError, UsageError
+
+pytestmark = pytest.mark.cluster
 
 
 @pytest.fixture(scope="module", params=["local", "ray", "dask"])

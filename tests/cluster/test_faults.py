@@ -13,6 +13,7 @@ from hemicycle.engines.base import ATTEMPTS
 from tests.cluster.archives import CHUNKS, results, stored_chunks, upload
 from tests.cluster.processes import only_error, over_small_disk, wait_until
 
+pytestmark = pytest.mark.cluster
 HELD = "second@10"  # with one worker, four chunks are stored by then
 
 

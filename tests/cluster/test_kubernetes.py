@@ -15,6 +15,7 @@ from tests.cluster.archives import results, upload
 from tests.cluster.processes import ROOT, program, wait_until
 from tests.conftest import BENCH
 
+pytestmark = pytest.mark.kubernetes
 DEFINITION = BENCH.parent / "k8s/rayjobs.crd.yaml.gz"
 overlays = pytest.mark.parametrize("overlay", ["s3", "volume"])
 

@@ -16,6 +16,8 @@ from tests.cluster.archives import results, stored_chunks, upload
 from tests.cluster.processes import HEMICYCLE, QUICKLY, ROOT, free_port, only_error
 from tests.cluster.servers import ray_nodes
 
+pytestmark = pytest.mark.cluster
+
 
 @pytest.fixture
 def submit(ray_cluster, start):

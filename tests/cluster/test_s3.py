@@ -5,6 +5,8 @@ from hemicycle.core.storage import Location
 from tests.cluster.archives import upload
 from tests.cluster.processes import HEMICYCLE, QUICKLY, only_error
 
+pytestmark = pytest.mark.cluster
+
 
 @pytest.fixture(scope="module")
 def broadcast(sample, ffmpeg, tmp_path_factory):

@@ -12,6 +12,8 @@ from huggingface_hub.constants import HF_HOME
 from tests.cluster.archives import results
 from tests.cluster.processes import HEMICYCLE, QUICKLY, free_port, is_alive, only_error, wait_until
 
+pytestmark = pytest.mark.cluster
+
 
 @pytest.fixture
 def proxy():

@@ -17,13 +17,16 @@ from hemicycle.core.rows import unpack
 from hemicycle.engines import open_engine
 from hemicycle.errors import UsageError
 from hemicycle.identity.erasure import forget_person
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.runs.driver import run as driver
 from hemicycle.runs.driver.request import Request
+from hemicycle.runs.stages.erase import StoredFeatureEraser
 from hemicycle.scoring.references import read_turns
 from tests.made_up import command
 
+pytestmark = pytest.mark.slow
 NAME = "Députée Oubliée"
 
 
@@ -129,16 +132,18 @@ def test_a_forgotten_person_leaves_turns_and_nothing_else(archive, original, tru
         if turn["session"] == "sample" and turn["start"] == spoken[0][0]
     }
     seen = [(t["start"], t["end"]) for t in open_archive(archive).tracks.to_pylist() if t["speaker"] == number]
-    stored = [unpack(path.read_bytes()) for path in (archive / "private/features" / entry.features_key).iterdir()]
+    stored = [
+        unpack(path.read_bytes()) for path in (archive / "private/features" / entry.keys.features["speech"]).iterdir()
+    ]
     vectors = [
         vector.tobytes()
         for arrays in stored
-        for start, end, vector in zip(*(arrays[f"Segments.{name}"] for name in ("start", "end", "voice")), strict=True)
+        for start, end, vector in zip(*(arrays[f"segments.{name}"] for name in ("start", "end", "voice")), strict=True)
         if common([(start, end)], spoken)
     ]
     assert len(vectors) > 5
     derived = {data for path, data in contents(archive).items() if path.parent.name in ("scatters", "projections")}
-    samples = FeatureStore(open_archive(archive).root).latest_fit().total["voice"].samples
+    samples = FeatureStore(open_archive(archive).root).latest_fit().total["voice@1"].samples
     command("report", archive)
 
     command("forget", archive, "--person", NAME)
@@ -152,13 +157,13 @@ def test_a_forgotten_person_leaves_turns_and_nothing_else(archive, original, tru
         opened, files = open_archive(archive), contents(archive)
         assert not derived.intersection(files.values())
         assert not any(trace in data for data in files.values() for trace in [NAME.encode(), *vectors])
-        assert FeatureStore(opened.root).latest_fit().total["voice"].samples < samples - len(vectors)
+        assert FeatureStore(opened.root).latest_fit().total["voice@1"].samples < samples - len(vectors)
         assert [row["name"] for row in opened.people.to_pylist()] == [None, None]
         nobody = {(row["session"], row["speaker"]) for row in opened.speakers.to_pylist() if row["person"] is None}
         assert {session for session, _ in nobody} == {"sample", "again"}
         for table in ("private/prints", "private/thumbnails", "private/points", "tracks"):
             assert nobody.isdisjoint((row["session"], row["speaker"]) for row in opened.table(table).to_pylist())
-        for path in (archive / "private/features" / entry.features_key).iterdir():
+        for path in (path for key in entry.keys.stored for path in (archive / "private/features" / key).iterdir()):
             arrays = unpack(path.read_bytes())
             for kind in (name.partition(".")[0] for name in arrays if name.endswith(".box")):
                 assert not any(a <= start <= b for start in arrays[f"{kind}.start"] for a, b in seen + spoken)
@@ -172,7 +177,7 @@ def test_a_forgotten_person_leaves_turns_and_nothing_else(archive, original, tru
 
 def test_a_forgotten_session_stays_out(archive, original):
     command("name", archive, "Guest", "--session", "again", "--from", 1, "--to", 3)
-    key = open_archive(archive).catalog["again"].features_key
+    key = open_archive(archive).catalog["again"].keys.features["speech"]
     command("forget", archive, "--session", "again")
     assert "told to forget" in run(archive, original / "recordings", "--relabel").output
     opened = open_archive(archive)
@@ -193,7 +198,7 @@ def test_a_killed_forget_is_finished_by_giving_it_again(archive, truth, killed_a
 
         def forget():
             with writing(archive) as opened:
-                forget_person(opened, NAME, engine)
+                forget_person(opened, NAME, StoredFeatureEraser(opened, engine))
 
         for _ in killed_at_each_write(archive, forget):
             with suppress(UsageError):  # after the last but one write, there is nobody left to forget

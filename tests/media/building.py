@@ -9,9 +9,10 @@ import imageio_ffmpeg
 import numpy as np
 from scipy.signal import correlate
 
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.clock import packets
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.media.source import fingerprint, opened, stamp
 
 SECONDS = 70  # several landmarks

@@ -4,9 +4,9 @@ import msgspec
 import numpy as np
 import pytest
 
-from hemicycle.core.recording import Recording
-from hemicycle.media.audio import SAMPLE_RATE, read_sound, read_stretches
+from hemicycle.media.audio import read_sound, read_stretches
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE, Recording
 from tests.media.building import (
     COPY,
     HEIGHT,

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from hemicycle.errors import BadInput
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from tests.media.building import (
     COPY,
     SECONDS,

@@ -7,8 +7,9 @@ import soundfile
 
 from hemicycle.errors import BadInput
 from hemicycle.media import mp4
-from hemicycle.media.audio import SAMPLE_RATE, read_sound
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.media.source import opened
 from tests.media.building import (
     SECONDS,

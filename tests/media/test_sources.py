@@ -67,7 +67,7 @@ def test_a_run_fetches_an_mp4_once(flags, sample, server, tmp_path):
 
 def test_the_index_is_kept_while_older_blocks_make_room(sample, server, tmp_path, monkeypatch):
     path = convert(sample, tmp_path / "long.mp4", {"stream_loop": 9}, **COPY)
-    store = blocks._Store()
+    store = blocks._BlockStore()
     monkeypatch.setattr(blocks, "CAPACITY", path.stat().st_size // 4)
     monkeypatch.setattr(blocks, "_store", lambda process: store)
     read_like_a_run(f"{server.url}/long.mp4", chunk_seconds=60)
@@ -77,7 +77,7 @@ def test_the_index_is_kept_while_older_blocks_make_room(sample, server, tmp_path
 
 def test_cached_reads_give_the_bytes_of_the_file(monkeypatch):
     monkeypatch.setattr(blocks, "CAPACITY", 5 * blocks.BLOCK)
-    monkeypatch.setattr(blocks, "_store", lambda process: blocks._Store())
+    monkeypatch.setattr(blocks, "_store", lambda process: blocks._BlockStore())
     random = np.random.default_rng(0)
     data = random.bytes(1_000_003)
     read = blocks.CachedReads("file", len(data), lambda offset, length: data[offset : offset + length])

@@ -2,11 +2,10 @@ from functools import cache
 
 import pytest
 
-from hemicycle.core.method import method_for
-from hemicycle.core.recording import Chunk
-from hemicycle.core.settings import Settings
+from hemicycle.archive.header import Recipe
 from hemicycle.media.probe import probe
-from hemicycle.models.files import Models
+from hemicycle.media.recording import Chunk
+from tests.extracting import extracted
 
 
 @pytest.fixture(scope="session")
@@ -16,7 +15,6 @@ def extract(sample):
 
     @cache
     def call(method, start=0, end=recording.duration):
-        settings = Settings(method=method)
-        return method_for(settings).extract(Chunk(recording, start, end), settings, Models())
+        return extracted(Recipe(method).method_with({}), Chunk(recording, start, end))
 
     return call

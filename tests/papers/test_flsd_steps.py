@@ -4,7 +4,6 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.refit import Trial, fit_lines
 from hemicycle.audio.spectrum import filterbank, mfcc
 from hemicycle.core.flsd import Scatter
 from hemicycle.core.labelling import NOBODY
@@ -13,6 +12,7 @@ from hemicycle.core.settings import FlsdSettings
 from hemicycle.papers.flsd import faces, voices, weight
 from hemicycle.papers.flsd.clustering import gustafson_kessel, spread_ratio
 from hemicycle.papers.flsd.decisions import Decisions, agreement, fused, smoothed, voices_of_faces
+from hemicycle.papers.flsd.weight import Trial, fit_lines
 from hemicycle.papers.levels import measure_levels, speech_fragments
 
 

@@ -8,31 +8,32 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from hemicycle.archive.header import Recipe
 from hemicycle.core.labelling import NOBODY
-from hemicycle.core.method import method_for
-from hemicycle.core.recording import Chunk
 from hemicycle.core.rows import Features, Rows, touches
-from hemicycle.core.settings import FlsdSettings, ReidSettings, Settings, settings_from
+from hemicycle.core.settings import FlsdSettings, ReidSettings, settings_from
 from hemicycle.errors import BadInput, UsageError
 from hemicycle.media.probe import probe
-from hemicycle.models.files import Models
-from hemicycle.papers import flsd, reid
+from hemicycle.media.recording import Chunk
 from hemicycle.papers.flsd.faces import DominantFaces, moving_lips
+from hemicycle.papers.flsd.method import FlsdMethod
 from hemicycle.papers.flsd.voices import Cepstra
 from hemicycle.papers.levels import Levels
 from hemicycle.papers.reid.gallery import threshold_for
 from hemicycle.papers.reid.keyfaces import Keyfaces
+from hemicycle.papers.reid.method import ReidMethod
 from hemicycle.papers.vision.watching import Changes, find_shots, shot_of
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
+from tests.extracting import extracted
 
+pytestmark = pytest.mark.slow
 TABLES = {"flsd": (Levels, Cepstra, Changes, DominantFaces), "reid": (Levels, Changes, Keyfaces)}
 
 
 def label(features, method, **choices):
-    settings = settings_from({"method": method, **choices})
-    steps = method_for(settings)
-    return steps.label(features, steps.fit(steps.thread(features, settings), settings), settings)
+    steps = Recipe(method).method_with(choices)
+    return steps.label(features, steps.fit(steps.thread(features)))
 
 
 @pytest.fixture
@@ -86,9 +87,9 @@ def test_with_both_fusions_off_the_answer_is_that_of_the_sound(extract):
 def test_only_the_archive_scope_uses_the_archives_projection(extract):
     features = extract("flsd")
     for scope, same in ("session", True), ("archive", False):
-        settings = settings_from({"method": "flsd", "speakers": 3, "flsd": {"scope": scope}})
+        method = Recipe("flsd").method_with({"speakers": 3, "flsd": {"scope": scope}})
         positions = [
-            flsd.label(features, flsd.fit(flsd.thread(fitted_on, settings), settings), settings).points.position
+            method.label(features, method.fit(method.thread(fitted_on))).points.position
             for fitted_on in (features, features.without(Rows(np.array([0]), np.array([30]))))
         ]
         assert np.allclose(*positions) == same
@@ -126,7 +127,7 @@ def test_reid_needs_the_picture(sample):
     with pytest.raises(UsageError, match="sound alone"):
         settings_from({"method": "reid", "modality": "audio"})
     with pytest.raises(BadInput, match="no picture"):
-        reid.extract(Chunk(replace(probe(str(sample)), picture=None), 0, 10), Settings(), Models())
+        extracted(ReidMethod(), Chunk(replace(probe(str(sample)), picture=None), 0, 10))
 
 
 def test_every_combination_has_a_fitted_threshold():
@@ -145,4 +146,4 @@ def test_flsd_matches_the_paper_on_a_debate(bench, speakers, least, debate):
 @pytest.fixture(scope="module")
 def debate(bench):
     recording = probe(str(bench / "audio" / "debate.opus"))
-    return flsd.extract(Chunk(recording, 0, recording.duration), Settings(), Models())
+    return extracted(FlsdMethod(), Chunk(recording, 0, recording.duration))

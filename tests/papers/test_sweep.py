@@ -10,17 +10,16 @@ import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.refit import best_threshold
+from hemicycle.archive.header import Recipe
 from hemicycle.archive.reader import Archive
 from hemicycle.cli import main
 from hemicycle.core.labelling import Turns
 from hemicycle.core.rows import Features
-from hemicycle.core.settings import settings_from
-from hemicycle.engines import open_engine
 from hemicycle.errors import UsageError
-from hemicycle.papers import flsd
 from hemicycle.papers.flsd.faces import DominantFaces
+from hemicycle.papers.flsd.method import FlsdMethod
 from hemicycle.papers.reid.gallery import identify
+from hemicycle.papers.reid.threshold_search import best_threshold
 from hemicycle.papers.vision.watching import Changes
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.sweep.faces import face_trials
@@ -29,6 +28,7 @@ from hemicycle.runs.sweep.grid import Excerpts, Point, read_grid
 from hemicycle.runs.sweep.speakers import Conventions, fit_points
 from hemicycle.runs.sweep.views import tables_of
 
+pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).parents[2] / "examples" / "sweeps"
 
 SPEAKERS = """
@@ -60,7 +60,9 @@ def cli(*arguments):
 
 
 def stores_of(grid):
-    return sharing_features(grid.points, Request.of([], "unused", {}, None, None), open_engine())
+    return {
+        group.name: group.points for group in sharing_features(grid.points, Request.of([], "unused", {}, None, None))
+    }
 
 
 def grid_of(folder, text, name="grid"):
@@ -138,12 +140,12 @@ def test_points_share_their_threads_only_if_the_fit_stays_the_same(extract, tmp_
     pixels = { flsd.face_features = "pixels" }
     """
     points, features = read_grid(grid_of(tmp_path, text), {}).points, extract("flsd", 0, 30)
-    with patch.object(flsd, "thread", wraps=flsd.thread) as thread:
-        fitted = fit_points([SimpleNamespace(features=lambda: features)], points)
+    with patch.object(FlsdMethod, "thread", autospec=True, side_effect=FlsdMethod.thread) as thread:
+        fitted = fit_points([SimpleNamespace(features=lambda: features, recipe=Recipe("flsd"))], points)
     assert thread.call_count == 2
     for point, projections in zip(points, fitted, strict=True):
-        settings = settings_from(point.choices)
-        alone = flsd.fit(flsd.thread(features, settings), settings)
+        method = Recipe("flsd").method_with(point.choices)
+        alone = method.fit(method.thread(features))
         assert all(np.array_equal(projections[name].axes, alone[name].axes) for name in ("voice", "face"))
 
 
@@ -159,8 +161,8 @@ def test_true_threads_see_past_what_changes_between_shots():
     choices = {"method": "flsd", "flsd": {"face_dimensions": 1}}
     for true_threads, dar in (False, 50), (True, 100):
         point = Point({}, choices, True, Excerpts(None, true_threads))
-        [trial] = face_trials(features, shown, point, Conventions(0, 0))
-        assert trial.tally.figures()["dar"] == dar
+        [(_, tally)] = face_trials(features, Recipe("flsd"), shown, point, Conventions(0, 0))
+        assert tally.figures()["dar"] == dar
 
 
 def test_a_cell_is_the_mean_of_the_trials_that_match(tmp_path):
@@ -186,7 +188,7 @@ def test_a_cell_is_the_mean_of_the_trials_that_match(tmp_path):
         ("grid.reid.descripter = ['HOG']", "descripter"),
         ("grid.reid.descriptor = ['HOG', 'SIFT']", "reid.descriptor = SIFT"),
         ("grid.faces = [2]", "unknown field `faces`"),
-        ("subject = 'faces'\ngrid.faces = [2]", "needs method"),
+        ("subject = 'faces'\ngrid.faces = [2]", "needs the picture"),
         ("grid.session.a = {}", "cannot be called session"),
         ("grid.speakers = [2]\ntables = [{title = 'T', rows = ['method']}]", "the axes are speakers, session"),
         ("grid.speakers = [2]\nplots = [{title = 'P', x = 'speakers', metric = 'wer'}]", "the metrics are der"),

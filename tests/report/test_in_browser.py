@@ -12,6 +12,7 @@ from hemicycle.archive.writer import FIRST_PART, table_of, writing
 from tests.made_up import AWKWARD, ODD_SESSION, command, turns_of
 from tests.simulated import Sitting, random_turns, write_archive
 
+pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 

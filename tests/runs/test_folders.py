@@ -8,12 +8,12 @@ import pytest
 import soundfile
 
 from hemicycle import open_archive
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry, SourceFile
 from hemicycle.core.addresses import redact
 from hemicycle.core.progress import Progress
-from hemicycle.core.recording import Recording
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
+from hemicycle.media.recording import Recording
 from hemicycle.runs.inputs.manifest import read_manifest
 from hemicycle.runs.inputs.session_ids import new_session_ids
 from tests.made_up import command
@@ -128,7 +128,7 @@ def test_a_name_that_is_not_utf_8_fails_alone(run, excerpt, tmp_path):
 
 def test_a_date_in_the_name_beats_the_day_of_digitising():
     recording = Recording("", 1, 0, None, None, started_at="2024-11-05T10:00:00+00:00")
-    named, plain = (Entry(name, "", "", "", "", recording, {}) for name in ("2019-03-12", "tape 7"))
+    named, plain = (Entry(name, "", SourceFile("", "", ""), recording) for name in ("2019-03-12", "tape 7"))
     assert (named.start, named.day, plain.day) == (None, date(2019, 3, 12), date(2024, 11, 5))
 
 

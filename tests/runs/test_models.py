@@ -1,4 +1,5 @@
 import hashlib
+import shlex
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 from hemicycle import open_archive
 from hemicycle.errors import UsageError
 from hemicycle.models import hub
+
+pytestmark = pytest.mark.slow
 
 
 class MockHub(BaseHTTPRequestHandler):
@@ -26,7 +29,7 @@ class MockHub(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         if body:
             self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
-            self.send_header("X-Repo-Commit", hub.SPEECH.revision)
+            self.send_header("X-Repo-Commit", self.path.partition("/resolve/")[2][:40])
         self.end_headers()
         return body
 
@@ -40,7 +43,7 @@ class MockHub(BaseHTTPRequestHandler):
 @pytest.fixture
 def mock_hub(toy_voice_model):
     with ThreadingHTTPServer(("127.0.0.1", 0), MockHub) as server:
-        server.speech, server.voice = hub.fetch(hub.SPEECH).location.read(), toy_voice_model.read_bytes()
+        server.speech, server.voice = hub.SPEECH.fetch().location.read(), toy_voice_model.read_bytes()
         server.requests = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -52,7 +55,8 @@ def command(fresh_cli, mock_hub, toy_voice_model, tmp_path):
     """Hemicycle with an empty cache and the mock hub, whose voice model is pinned in place of CAM++."""
     checksum = hashlib.sha256(toy_voice_model.read_bytes()).hexdigest()
     prelude = (
-        "import dataclasses, time; from hemicycle import hub; nap = time.sleep; time.sleep = lambda s: nap(s / 100);"
+        "import dataclasses, time; from hemicycle.models import hub;"
+        "nap = time.sleep; time.sleep = lambda s: nap(s / 100);"
         f"hub.VOICE = dataclasses.replace(hub.VOICE, sha256={checksum!r})"
     )
     environment = {
@@ -82,38 +86,30 @@ def test_fetched_models_serve_a_run_without_the_hub(command, job, mock_hub, tmp_
     assert (voice_models(tmp_path), mock_hub.requests) == (["campplus"], [])
 
 
-def test_a_refusal_falls_back_to_mfcc_and_the_named_command_upgrades(command, job, mock_hub, tmp_path):
+def test_a_refusal_stops_the_run_and_the_printed_commands_go_on(command, job, mock_hub, tmp_path):
     model, mock_hub.voice = mock_hub.voice, 403
     result = command(*job)
-    upgrade = f"run --out {tmp_path / 'archive'} --reextract --voice-model auto"
-    assert (result.returncode, voice_models(tmp_path)) == (0, ["mfcc"])
-    assert upgrade in result.stderr
+    assert (result.returncode, (tmp_path / "archive").exists()) == (2, False)
+    with_file, with_mfcc = (shlex.split(line)[1:] for line in result.stderr.splitlines() if line.startswith("  "))
+    assert with_file == [*map(str, job), "--voice-model", "PATH"]
+    assert (command(*with_mfcc).returncode, voice_models(tmp_path)) == (0, ["mfcc"])
 
-    assert command(*upgrade.split()).returncode == 2
-    assert voice_models(tmp_path) == ["mfcc"]
+    upgrade = "run", "--out", tmp_path / "archive", "--reextract", "--voice-model", "auto"
+    assert (command(*upgrade).returncode, voice_models(tmp_path)) == (2, ["mfcc"])
     mock_hub.voice = model
-    assert command(*upgrade.split()).returncode == 0
-    assert voice_models(tmp_path) == ["campplus"]
+    assert (command(*upgrade).returncode, voice_models(tmp_path)) == (0, ["campplus"])
 
 
-def test_a_sweep_says_that_it_fell_back_and_the_next_one_asks_again(command, job, mock_hub, tmp_path):
+def test_a_sweep_stops_at_a_refusal_and_records_the_model_that_it_used(command, job, mock_hub, tmp_path):
     (tmp_path / "grid.toml").write_text("grid.speakers = [2]")
     (tmp_path / "sitting.rttm").write_text("SPEAKER sitting 1 0 12 <NA> <NA> chair <NA> <NA>")
-    for answer, name in (403, "mfcc"), (mock_hub.voice, "campplus"):
-        mock_hub.voice = answer
-        result = command("sweep", tmp_path / "grid.toml", *job[1:], "--reference", tmp_path / "sitting.rttm")
-        assert (result.returncode, "refused" in result.stderr) == (0, name == "mfcc")
-        assert "--reextract" not in result.stderr
-        assert pq.read_table(tmp_path / "archive/grid.parquet")["voice_model_used"].to_pylist() == [name]
-        assert f"fused method: {name}" in (tmp_path / "archive/grid.md").read_text()
-
-
-def test_a_cluster_run_never_falls_back(command, job, mock_hub, tmp_path):
-    mock_hub.voice = 403
-    result = command(*job, "--engine", "dask", "--address", f"tcp://127.0.0.1:{mock_hub.server_port}")
-    assert result.returncode == 2
-    assert "--voice-model mfcc" in result.stderr
-    assert not (tmp_path / "archive").exists()
+    sweep = "sweep", tmp_path / "grid.toml", *job[1:], "--reference", tmp_path / "sitting.rttm"
+    model, mock_hub.voice = mock_hub.voice, 403
+    assert "--voice-model mfcc" in command(*sweep).stderr
+    mock_hub.voice = model
+    assert command(*sweep).returncode == 0
+    assert pq.read_table(tmp_path / "archive/grid.parquet")["voice_model_used"].to_pylist() == ["campplus"]
+    assert "Voice model: campplus" in (tmp_path / "archive/grid.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ import soundfile
 from hemicycle import open_archive
 from hemicycle.archive.queries import query
 from hemicycle.archive.store import FeatureStore
-from hemicycle.audio.embeddings import is_cepstral
 from hemicycle.audio.segments import Segments
 from hemicycle.core.intervals import as_rows
 from hemicycle.core.progress import Progress
 from hemicycle.core.rows import Features, touches
+from hemicycle.identity.replacements import agreement
+from hemicycle.papers.flsd.method import FlsdMethod
 from hemicycle.papers.levels import Levels
-from hemicycle.runs.stages.replacements import agreement
 from tests.made_up import command
 
 SECONDS = 30
@@ -64,8 +64,9 @@ def test_names_and_corrections_outlast_retagging_and_remuxing(named, run, said, 
     assert run(delay(path)).done == ["sitting"]
     assert {turn[:2] for turn in said()} == {turn[:2] for turn in before}
     assert [turn[2:] for turn in said() if turn[0] == "Guest"] == [(20, 23)]
-    assert len(list((tmp_path / "archive/private/features").iterdir())) == 1
-    assert is_cepstral(FeatureStore(open_archive(tmp_path / "archive").root).latest_fit().total["voice"].mean)
+    [entry] = open_archive(tmp_path / "archive").catalog
+    assert {folder.name for folder in (tmp_path / "archive/private/features").iterdir()} == set(entry.keys.stored)
+    assert len(FeatureStore(open_archive(tmp_path / "archive").root).latest_fit().total["voice@1"].mean) == 140
 
 
 @pytest.mark.parametrize("settings", [{}, {"method": "flsd"}])
@@ -104,5 +105,5 @@ def test_a_few_changes_or_silence_prove_nothing():
         return Features(Levels(start, start + 0.1, values, values))
 
     speech = np.random.default_rng(0).normal(size=300)
-    assert [agreement(levels(values), levels(values + 1)) for values in (speech, speech[:30])] == [1, 0]
-    assert [agreement(levels(values), levels(values)) for values in (speech[:30], 0 * speech)] == [1, 0]
+    assert [agreement(levels(values), levels(values + 1), FlsdMethod()) for values in (speech, speech[:30])] == [1, 0]
+    assert [agreement(levels(values), levels(values), FlsdMethod()) for values in (speech[:30], 0 * speech)] == [1, 0]

@@ -80,8 +80,8 @@ def test_the_projection_follows_the_sessions_that_use_it_whatever_the_command(ru
         return {"method": "flsd", "flsd": {"scope": "archive", "voice_dimensions": dimensions}}
 
     def fitted():
-        work = FeatureStore(Location.of(tmp_path / "archive"))
-        return work.read_projections(work.latest_fit().version)["voice"].axes.shape[1]
+        store = FeatureStore(Location.of(tmp_path / "archive"))
+        return store.read_projections(store.latest_fit().version)["voice"].axes.shape[1]
 
     with pytest.raises(KeyboardInterrupt):
         run(recordings, settings=wanting(20), progress=Impatient())
@@ -171,10 +171,10 @@ def test_more_sessions_than_one_task_adds_give_one_sum(run, excerpt, tmp_path):
     for start in range(20):
         excerpt(tmp_path / f"in/{start}.wav", 4 * start, 6)
     run(tmp_path / "in")
-    work = FeatureStore(Location.of(tmp_path / "archive"))
-    partials = [work.read_scatters(key)["voice"] for key in work.scatter_keys()]
+    store = FeatureStore(Location.of(tmp_path / "archive"))
+    partials = [store.read_scatters(key)["voice@1"] for key in store.scatter_keys()]
     assert len(partials) == 20
-    assert work.latest_fit().total["voice"].outer == pytest.approx(sum(partial.outer for partial in partials))
+    assert store.latest_fit().total["voice@1"].outer == pytest.approx(sum(partial.outer for partial in partials))
 
 
 def test_a_dry_run_foretells_the_run_and_writes_nothing(run, _workers, excerpt, toy_voice_model, tmp_path):

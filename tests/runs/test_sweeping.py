@@ -70,7 +70,7 @@ def test_a_failed_session_is_left_out_with_its_copy_and_the_next_sweep_mends_it(
     shutil.copy(folder / "b.wav", folder / "copy of b.wav")
     whole = sweep()
     [store] = (tmp_path / "out/features").iterdir()
-    [chunk] = (store / "private/features" / Archive(store).catalog["b"].features_key).iterdir()
+    [chunk] = (store / "private/features" / Archive(store).catalog["b"].keys.features["cepstra"]).iterdir()
     chunk.write_bytes(b"")
     done = sweep()
     [failure] = done.failures

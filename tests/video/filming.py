@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from hemicycle.audio.embeddings import unit
 from hemicycle.audio.segments import Segments
-from hemicycle.core.recording import Chunk
+from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Features
 from hemicycle.core.settings import Settings
-from hemicycle.diarization import method as fused
+from hemicycle.diarization.method import FusedMethod
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import Chunk
 from hemicycle.video.scan import watch
 from hemicycle.video.tables import LAGS, Bounds, Cuts, Detections, Lips, Portraits
 from hemicycle.video.tracks import assemble
+from tests.audio.voices import NETWORK
 
 X264 = {"vcodec": "libx264", "preset": "superfast", "g": 50, "bf": 3, "sc_threshold": 0}
 CENTRE, LEFT, RIGHT = ((left, 0.2, 0.2, 0.35) for left in (0.4, 0.15, 0.65))
@@ -25,9 +26,9 @@ def film_of(path, chunk_seconds=3600):
     return assemble(Features.join(Features(*watch(chunk, recording.picture, None)) for chunk in chunks))
 
 
-def answer(features, **settings):
-    chosen = Settings(**settings)
-    return fused.label(features, fused.fit(fused.thread(features, chosen), chosen), chosen)
+def answer(features, model=NETWORK, **settings):
+    method = FusedMethod(Settings(**settings), {"voice": model})
+    return method.label(features, method.fit(method.thread(features)))
 
 
 def heard_only(features):

@@ -3,17 +3,18 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from benchmarks.picture import cut_f1, read_shots
-from hemicycle.core.recording import Chunk
-from hemicycle.core.settings import Settings
-from hemicycle.diarization import method as fused
+from hemicycle.audio.voice_models import MFCC
+from hemicycle.diarization.method import FusedMethod
 from hemicycle.media.probe import probe
-from hemicycle.models import hub
-from hemicycle.models.files import Models
+from hemicycle.media.recording import Chunk
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from hemicycle.video.search import FACING, search
+from tests.extracting import extracted
+from tests.video.cuts import cut_f1, read_shots
 from tests.video.filming import answer
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module", params=["both", "video"])
@@ -21,7 +22,7 @@ def case(request, sample):
     """The answer with the built-in voice features or without sound, and the error allowed to it."""
     recording, deaf = probe(str(sample)), request.param == "video"
     chunk = Chunk(replace(recording, sound=None) if deaf else recording, 0, recording.duration)
-    return answer(fused.extract(chunk, Settings(), Models(hub.fetch(hub.SPEECH)))), 8 if deaf else 1
+    return answer(extracted(FusedMethod(), chunk), MFCC), 8 if deaf else 1
 
 
 def test_turns(case, sample):

@@ -1,38 +1,60 @@
-"""The file that marks a folder as an archive, and says what made its features."""
+"""The file that marks a folder as an archive, and says its format and what made its features."""
 
 import msgspec
 from msgspec import Struct
 
-from hemicycle.archive.schemas import FORMAT_VERSION
+from hemicycle.archive.migrations import recipe_from_format_1
+from hemicycle.archive.schemas import FORMAT_VERSION, present_columns
+from hemicycle.core.settings import Choices, settings_from
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
+from hemicycle.interfaces.method import Method
+from hemicycle.interfaces.registry import method_named
+from hemicycle.models.files import ModelChoice
 
 HEADER = "hemicycle.json"
-MFCC = "mfcc"
 
 
 class Recipe(Struct, frozen=True):
     """What every session of an archive has in common."""
 
     method: str
-    voice_model: str = MFCC
-    voice_sha256: str | None = None
-    voice_path: str | None = None  # where a model that the user supplied was last seen
+    models: dict[str, ModelChoice] = {}  # by role
+
+    @property
+    def voice_model(self) -> str:
+        """For the `sessions` table. A method without a voice model computes cepstra of its own."""
+        return self.models["voice"].name if "voice" in self.models else "mfcc"
+
+    @property
+    def voice_sha256(self) -> str | None:
+        return self.models["voice"].sha256 if "voice" in self.models else None
 
     def matches(self, other: "Recipe") -> bool:
+        """Whether the sessions of both can share an archive, which takes comparable voiceprints."""
         return (self.method, self.voice_sha256) == (other.method, other.voice_sha256)
 
+    def method_with(self, choices: Choices, origin: str = "the settings") -> Method:
+        """The method, with these settings and the archive's models."""
+        return method_named(self.method)(settings_from(choices | {"method": self.method}, origin), self.models)
+
     def __str__(self) -> str:
-        checksum = f" ({self.voice_sha256[:8]})" if self.voice_sha256 else ""
-        return f"method {self.method} with voice model {self.voice_model}{checksum}"
+        models = " and ".join(f"{role} model {model}" for role, model in self.models.items())
+        return f"method {self.method}" + (f" with {models}" if models else "")
+
+
+class Header(Struct, frozen=True):
+    format: int
+    recipe: Recipe | None = None  # None until the first run has checked its models
+    columns: dict[str, list[str]] = {}  # by table, those that all of its files have
+
+    @property
+    def is_present(self) -> bool:
+        return (self.format, self.columns) == (FORMAT_VERSION, present_columns())
 
 
 class _FormatNumber(Struct):
     format: int
-
-
-class Header(_FormatNumber):
-    recipe: Recipe | None = None  # None until the first run has checked its models
 
 
 def read_header(root: Location) -> Header | None:
@@ -41,16 +63,19 @@ def read_header(root: Location) -> Header | None:
         if root.info().is_file or root.names():
             raise UsageError(f"{root} holds other files and is not a Hemicycle archive; choose a new or empty folder")
         return None
-    data = (root / HEADER).read()
     try:
-        if (version := msgspec.json.decode(data, type=_FormatNumber).format) > FORMAT_VERSION:
+        stored = msgspec.json.decode((root / HEADER).read())
+        if (version := msgspec.convert(stored, _FormatNumber).format) > FORMAT_VERSION:
             raise UsageError(
                 f"{root} has format {version}, and this Hemicycle reads up to {FORMAT_VERSION}; upgrade it"
             )
-        return msgspec.json.decode(data, type=Header)
-    except msgspec.DecodeError as error:
+        if version == 1 and stored.get("recipe"):
+            stored["recipe"] = recipe_from_format_1(stored["recipe"])
+        return msgspec.convert(stored, Header)
+    except (msgspec.DecodeError, KeyError) as error:
         raise UsageError(f"{root / HEADER} is damaged: {error}") from error
 
 
-def write_header(root: Location, recipe: Recipe | None) -> None:
-    (root / HEADER).write(msgspec.json.format(msgspec.json.encode(Header(FORMAT_VERSION, recipe))) + b"\n")
+def write_header(root: Location, recipe: Recipe | None, columns: dict[str, list[str]] | None = None) -> None:
+    header = Header(FORMAT_VERSION, recipe, present_columns() if columns is None else columns)
+    (root / HEADER).write(msgspec.json.format(msgspec.json.encode(header)) + b"\n")

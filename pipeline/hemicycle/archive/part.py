@@ -1,15 +1,14 @@
-"""One part of an archive's tables, as people/ takes it."""
-
-from functools import cached_property
+"""One part of an archive's tables, read once for many sessions."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.timelines import timeline_of
+from hemicycle.core.intervals import Timeline
 from hemicycle.core.rows import Array
-from hemicycle.identity.decisions.claims import Timeline
 
 
 class Part:
@@ -30,11 +29,12 @@ class Part:
     def timeline(self, session: str) -> Timeline:
         return timeline_of(self.rows("turns", session))
 
-    @cached_property
-    def voiceprints(self) -> dict[str, tuple[list[int], Array]]:
-        """By session, the speakers that have one and their (n, d) voiceprints."""
+    def voiceprints(self, space: str) -> dict[str, tuple[list[int], Array]]:
+        """By session, the speakers that have one of this space, and their (n, d) voiceprints."""
         rows = self.table("private/prints")
-        rows = rows.filter(pc.is_valid(rows["voiceprint"])).combine_chunks()
+        rows = rows.filter(
+            pc.and_(pc.is_valid(rows["voiceprint"]), pc.equal(pc.fill_null(rows["space"], FIRST_SPACE), space))
+        ).combine_chunks()
         found, first = {}, 0
         for session, count in (counted.values() for counted in pc.value_counts(rows["session"]).to_pylist()):
             own = rows.slice(first, count)  # a part is sorted by session

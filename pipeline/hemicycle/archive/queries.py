@@ -107,9 +107,9 @@ def _stored(
 ) -> duckdb.DuckDBPyRelation:
     if not paths:
         return connection.from_arrow(SCHEMAS[table].empty_table())
-    if archive.root.is_local:
+    if archive.root.is_local and archive.header.is_present:
         return connection.read_parquet([glob.escape(path) for path in paths], hive_partitioning=False)
-    # DuckDB would need an extension for S3. This import brings pandas with it, too slow for every query.
+    # Arrow reads S3 without an extension, and fills in missing columns. Its import is too slow for every query.
     from pyarrow.dataset import dataset
 
     return connection.from_arrow(dataset(paths, SCHEMAS[table], "parquet", archive.root.filesystem))

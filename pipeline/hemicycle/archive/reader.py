@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from hemicycle.archive.catalog import Catalog
 from hemicycle.archive.header import HEADER, Recipe, read_header
-from hemicycle.archive.schemas import SCHEMAS
+from hemicycle.archive.schemas import SCHEMAS, conformed
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 
@@ -22,6 +22,7 @@ class Archive:
         self.root = Location.of(place)
         if not (self.root / HEADER).exists() or not (header := read_header(self.root)):
             raise UsageError(f"{self.root} is not a Hemicycle archive; `hemicycle run INPUT --out ARCHIVE` makes one")
+        self.header = header
         self.recipe: Recipe | None = header.recipe
 
     def __repr__(self) -> str:
@@ -86,7 +87,7 @@ class Archive:
         """One file as it is, unfinished sessions included; empty if it is not there."""
         file = self.part_file(table, part)
         try:
-            return pq.ParquetFile(pa.BufferReader(file.read())).read(use_threads=False)
+            return conformed(table, pq.ParquetFile(pa.BufferReader(file.read())).read(use_threads=False))
         except FileNotFoundError:
             return SCHEMAS[table].empty_table()
         except pa.ArrowInvalid as error:

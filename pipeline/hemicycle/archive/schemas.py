@@ -1,8 +1,12 @@
-"""The archive's tables. A change that an older reader would misread needs a new FORMAT_VERSION and a migration."""
+"""The archive's tables.
+
+A column or a table may be added freely: it is null or empty in older archives. Any other change that an older reader
+would misread needs a new FORMAT_VERSION, and a step in `migrations`.
+"""
 
 import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 REPORT_FOLDER = "private/report"  # it holds voices and faces, so it belongs where `forget` reaches
 
 _TEXT, _REAL, _COUNT = pa.string(), pa.float64(), pa.int32()
@@ -58,7 +62,7 @@ _COLUMNS = {
         ("address", _TEXT),
         ("stamp", _TEXT),
     ],
-    "private/prints": [*_SPEAKER, ("voiceprint", _VECTOR)],
+    "private/prints": [*_SPEAKER, ("voiceprint", _VECTOR), ("space", _TEXT)],
     "private/thumbnails": [*_SPEAKER, ("jpeg", pa.binary())],
     "private/points": [*_SPAN, ("speaker", _COUNT), ("x", pa.float32()), ("y", pa.float32())],
 }
@@ -68,3 +72,34 @@ SCHEMAS = {
 }
 PUBLIC_TABLES = tuple(table for table in SCHEMAS if not table.startswith("private/"))
 SESSION_TABLES = tuple(table for table, schema in SCHEMAS.items() if "session" in schema.names)
+# Those that labelling a session replaces. Each other table of sessions belongs to an optional extractor.
+LABEL_TABLES = (
+    "turns",
+    "speakers",
+    "shots",
+    "tracks",
+    "metrics",
+    "private/prints",
+    "private/thumbnails",
+    "private/points",
+    "sessions",
+)
+
+
+def present_columns() -> dict[str, list[str]]:
+    return {table: schema.names for table, schema in SCHEMAS.items()}
+
+
+def optional_tables() -> list[str]:
+    return [table for table, schema in SCHEMAS.items() if "session" in schema.names and table not in LABEL_TABLES]
+
+
+def conformed(table: str, rows: pa.Table) -> pa.Table:
+    """The rows with exactly the table's columns. Those that they lack are null."""
+    schema = SCHEMAS[table]
+    if rows.schema.names == schema.names:
+        return rows
+    given = set(rows.schema.names)
+    return pa.table(
+        [rows[field.name] if field.name in given else pa.nulls(len(rows), field.type) for field in schema], schema
+    )

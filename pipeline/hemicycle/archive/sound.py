@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry
 from hemicycle.archive.reader import Archive
 from hemicycle.core.intervals import Interval, as_rows
 from hemicycle.core.rows import Array, Rows, touches
@@ -19,13 +19,13 @@ def entry_of(archive: Archive, session: str) -> Entry:
 
 def is_erased(entry: Entry, spans: Rows) -> Array:
     """Whether each span holds the voice of someone who was forgotten."""
-    return touches(spans, as_rows(entry.erased))
+    return touches(spans, as_rows(entry.erasure.heard))
 
 
 def cut(entry: Entry, spans: Iterable[Interval]) -> Iterator[Array]:
     if not entry.is_reachable:
         raise BadInput("the archive does not keep the credentials or query string of its address")
     # Another recording under the same name would put the wrong voice to a person's name.
-    if fingerprint(entry.recording.source) != entry.fingerprint:
+    if fingerprint(entry.recording.source) != entry.file.fingerprint:
         raise BadInput("it has changed since it was processed")
     return read_stretches(entry.recording, spans)

@@ -1,15 +1,16 @@
 """The intermediate results that tasks write and read for themselves: features, scatters and projections."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry
+from hemicycle.archive.migrations import RENAMED_FEATURES, scatter_name
 from hemicycle.core.flsd import Projection, Scatter
-from hemicycle.core.intervals import Interval, as_rows
+from hemicycle.core.intervals import Interval, Intervals, as_rows
 from hemicycle.core.rows import Columns, Features, pack, unpack
 from hemicycle.core.storage import Location
 from hemicycle.errors import HemicycleError
@@ -23,30 +24,34 @@ class Fit:
 
     version: int
     members: frozenset[str]  # the scatter keys that were added up
-    total: dict[str, Scatter]
+    total: dict[str, Scatter]  # by MODALITY@SPACE
 
 
 @dataclass(frozen=True)
 class FeatureStore:
     root: Location
 
-    def missing_spans(self, entry: Entry) -> list[Interval]:
-        stored = set((self._features / entry.features_key).names())
-        return [span for span in entry.spans() if self._chunk(entry, span).name not in stored]
+    def missing_spans(self, entry: Entry, keys: Iterable[str] | None = None) -> Intervals:
+        """The chunks that lack features under any of the keys; by default, those of the method's extractors."""
+        stored = [set((self._features / key).names()) for key in _or_methods(keys, entry)]
+        return [span for span in entry.spans() if not all(_chunk_name(span) in names for names in stored)]
 
-    def write_chunk(self, entry: Entry, span: Interval, features: Features) -> None:
-        self._chunk(entry, span).write(_less_erased(features, entry).to_bytes())
+    def write_chunk(self, entry: Entry, key: str, span: Interval, features: Features) -> None:
+        self._chunk(key, span).write(_less_erased(features, entry).to_bytes())
 
-    def read_chunk(self, entry: Entry, span: Interval) -> Features:
-        file = self._chunk(entry, span)
+    def read_chunk(self, entry: Entry, key: str, span: Interval) -> Features:
+        file = self._chunk(key, span)
         try:
-            return _less_erased(Features.from_bytes(file.read()), entry)
+            return _less_erased(Features.from_bytes(file.read(), RENAMED_FEATURES), entry)
         except (EOFError, ValueError, BadZipFile) as error:
             file.delete()
             raise HemicycleError(f"{file} was damaged; the next run extracts it again") from error
 
-    def read_features(self, entry: Entry) -> Features:
-        return Features.join(self.read_chunk(entry, span) for span in entry.spans())
+    def read_features(self, entry: Entry, keys: Iterable[str] | None = None) -> Features:
+        """A whole session's features under these keys; by default, those of the method's extractors."""
+        return Features.join(
+            self.read_chunk(entry, key, span) for key in _or_methods(keys, entry) for span in entry.spans()
+        )
 
     def scatter_keys(self) -> set[str]:
         return {name.removesuffix(".npz") for name in self._scatters.names()}
@@ -55,14 +60,14 @@ class FeatureStore:
         (self._scatters / f"{key}.npz").write(pack(_flatten(scatters)))
 
     def read_scatters(self, key: str) -> dict[str, Scatter]:
-        return _rebuild(Scatter, unpack((self._scatters / f"{key}.npz").read()))
+        return _scatters_in(unpack((self._scatters / f"{key}.npz").read()))
 
     def latest_fit(self) -> Fit:
         if not self._latest.exists():
             return Fit(0, frozenset(), {})
         arrays = unpack(self._latest.read())
         version, members = int(arrays.pop("version")), frozenset(arrays.pop("members").tolist())
-        return Fit(version, members, _rebuild(Scatter, arrays))
+        return Fit(version, members, _scatters_in(arrays))
 
     def write_fit(self, fit: Fit, projections: Mapping[str, Projection]) -> None:
         self._projection(fit.version).write(pack(_flatten(projections)))
@@ -79,7 +84,7 @@ class FeatureStore:
     def discard_all_but(self, entries: Collection[Entry]) -> None:
         """Delete the features and scatters that none of these sessions uses."""
         used = {f"{entry.scatter_key}.npz" for entry in entries}
-        used |= {version.features_key for entry in entries for version in entry.versions}
+        used |= {key for entry in entries for version in entry.versions for key in version.keys.stored}
         for folder in (self._features, self._scatters):
             for file in folder.entries():
                 if file.base_name not in used:
@@ -100,14 +105,26 @@ class FeatureStore:
     def _projection(self, version: int) -> Location:
         return self.root / f"private/projections/{version:05}.npz"
 
-    def _chunk(self, entry: Entry, span: Interval) -> Location:
-        return self._features / f"{entry.features_key}/{span[0]:06.0f}-{span[1]:06.0f}.npz"
+    def _chunk(self, key: str, span: Interval) -> Location:
+        return self._features / f"{key}/{_chunk_name(span)}"
+
+
+def _chunk_name(span: Interval) -> str:
+    return f"{span[0]:06.0f}-{span[1]:06.0f}.npz"
+
+
+def _or_methods(keys: Iterable[str] | None, entry: Entry) -> Iterable[str]:
+    return entry.keys.features.values() if keys is None else keys
+
+
+def _scatters_in(arrays: Columns) -> dict[str, Scatter]:
+    return {scatter_name(name): scatter for name, scatter in _rebuild(Scatter, arrays).items()}
 
 
 def _less_erased(features: Features, entry: Entry) -> Features:
-    if entry.unseen:
-        features = features.without(as_rows(entry.unseen), having="box")
-    return features.without(as_rows(entry.erased)) if entry.erased else features
+    if entry.erasure.seen:
+        features = features.without(as_rows(entry.erasure.seen), having="box")
+    return features.without(as_rows(entry.erasure.heard)) if entry.erasure.heard else features
 
 
 def _flatten(records: Mapping[str, object]) -> Columns:

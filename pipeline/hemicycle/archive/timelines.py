@@ -6,8 +6,7 @@ from itertools import chain
 import pyarrow as pa
 
 from hemicycle.archive.writer import table_of
-from hemicycle.core.intervals import seconds, united
-from hemicycle.identity.decisions.claims import Timeline
+from hemicycle.core.intervals import Timeline, seconds, united
 
 
 def timeline_of(turns: pa.Table) -> Timeline:

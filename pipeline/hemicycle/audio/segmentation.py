@@ -5,10 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from hemicycle.audio.spectrum import STEP_SECONDS
-from hemicycle.core.recording import GRID_SECONDS
 from hemicycle.core.rows import Array
-from hemicycle.media.audio import SAMPLE_RATE
-from hemicycle.models.files import Model
+from hemicycle.media.recording import GRID_SECONDS, SAMPLE_RATE
+from hemicycle.models.files import ModelFile
 from hemicycle.models.inference import infer
 
 WINDOW_SAMPLES = GRID_SECONDS * SAMPLE_RATE
@@ -28,7 +27,7 @@ _BLOCK_STEPS, _BLOCK_BANDS, _SPEECH_BANDS = 5, 8, 56  # modulation is taken over
 _SURROUND_BLOCKS = 7  # so that a single word stands out against the quiet around it
 
 
-def classify_frames(windows: Iterable[Array], model: Model) -> list[Array]:
+def classify_frames(windows: Iterable[Array], model: ModelFile) -> list[Array]:
     """For each window, the log probability of each of the model's classes in each step."""
     middles = (np.arange(WINDOW_STEPS) + 0.5) * STEP_SECONDS * SAMPLE_RATE
     nearest = np.rint((middles - _MODEL_FIELD / 2) / _MODEL_STEP).astype(int)

@@ -7,13 +7,13 @@ from math import ceil
 
 import numpy as np
 
-from hemicycle.audio.embeddings import describe
 from hemicycle.audio.segmentation import LOCAL_SPEAKERS, WINDOW_SAMPLES, WINDOW_STEPS, classify_frames, local_speakers
 from hemicycle.audio.spectrum import FRAME_SECONDS, STEP_SECONDS, filterbank, loudness
-from hemicycle.core.recording import GRID_SECONDS
+from hemicycle.audio.voice_models import VoiceModel
 from hemicycle.core.rows import Array, Rows
-from hemicycle.media.audio import SAMPLE_RATE
-from hemicycle.models.files import Model
+from hemicycle.media.recording import GRID_SECONDS, SAMPLE_RATE
+from hemicycle.models import hub
+from hemicycle.models.files import ModelFiles
 
 SEGMENTS_VERSION = 6  # raised whenever stored segments would differ
 
@@ -34,15 +34,17 @@ _MARGIN_SAMPLES = (round(FRAME_SECONDS * SAMPLE_RATE) - _STEP_SAMPLES) // 2  # c
 class Segments(Rows):
     """Up to a few seconds of one voice each, in order of their starts. Segments overlap where people do."""
 
+    stored_as = "segments"
+
     local: Array  # equal for segments that the segmentation model gave to one speaker within one window
     heard: Array  # seconds in which nobody else speaks
     voice: Array  # (n, d)
 
 
-def find_segments(samples: Array, start: float, speech: Model, voice: Model | None) -> Segments:
+def find_segments(samples: Array, start: float, voice: VoiceModel, models: ModelFiles) -> Segments:
     """The segments of sound that begins at `start`. Each window is taken alone, so chunks leave no trace."""
     firsts = [first for first in range(0, len(samples), WINDOW_SAMPLES) if samples[first:][:WINDOW_SAMPLES].any()]
-    classes = classify_frames((_window(samples, first) for first in firsts), speech)
+    classes = classify_frames((_window(samples, first) for first in firsts), models[hub.SPEECH.sha256])
     rows, spectra = [], []
     for first, log_probabilities in zip(firsts, classes, strict=True):
         number = round(start / GRID_SECONDS) + first // WINDOW_SAMPLES
@@ -55,15 +57,15 @@ def find_segments(samples: Array, start: float, speech: Model, voice: Model | No
             offset = number * WINDOW_STEPS
             rows.append((offset + begin, offset + end, number * LOCAL_SPEAKERS + who, clear.sum()))
     begins, ends, local, heard = np.array(rows, int).reshape(-1, 4).T
-    voices = describe(spectra, voice) if rows else np.empty((0, 0), np.float32)
+    voices = voice.embed(spectra, models) if rows else np.empty((0, 0), np.float32)
     return Segments(begins * STEP_SECONDS, ends * STEP_SECONDS, local, heard * STEP_SECONDS, voices)
 
 
-def try_models(speech: Model, voice: Model | None) -> None:
+def try_models(voice: VoiceModel, models: ModelFiles) -> None:
     """Load both models, and raise if either is unusable."""
     hiss = np.random.default_rng(0).standard_normal(WINDOW_SAMPLES, np.float32)
-    classify_frames([hiss], speech)
-    describe([filterbank(hiss)], voice)
+    classify_frames([hiss], models[hub.SPEECH.sha256])
+    voice.embed([filterbank(hiss)], models)
 
 
 def _window(samples: Array, first: int) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hemicycle.core.rows import Array
-from hemicycle.media.audio import SAMPLE_RATE
+from hemicycle.media.recording import SAMPLE_RATE
 
 FRAME_SECONDS = 0.025
 STEP_SECONDS = 0.01

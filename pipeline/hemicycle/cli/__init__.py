@@ -1,12 +1,14 @@
 """The command line. Each command imports the product inside its function, so that --help stays quick."""
 
 import logging
+import shlex
 import sys
 from importlib import import_module
 
 import click
 
-from hemicycle.errors import HemicycleError, UsageError
+from hemicycle.core.addresses import redact
+from hemicycle.errors import HemicycleError, ModelRefused, UsageError
 
 # Each is a module of this package, with a click command of the same name.
 COMMANDS = [
@@ -31,11 +33,20 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["typed"] = shlex.join(["hemicycle", *map(redact, args)])
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
+        except ModelRefused as refusal:
+            click.echo(f"Error: {refusal.cause}. Nothing was written.", err=True)
+            for option, meaning in refusal.remedies.items():
+                click.echo(f"To go on with {meaning}:\n  {ctx.meta['typed']} {option}", err=True)
+            ctx.exit(2)
         except (HemicycleError, OSError) as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2 if isinstance(error, UsageError) else 1)

@@ -61,6 +61,8 @@ def show_summary(summary: "Summary") -> None:
         pace = f"{summary.media_seconds / summary.seconds:,.0f} times real time"
         amount = f"{counted(len(summary.done), 'session')} ({clock(summary.media_seconds)})"
         click.echo(f"Finished {amount} in {clock(summary.seconds)}, {pace}.")
+    for name, extended in summary.extended.items():
+        click.echo(f"Added {name} to {counted(len(extended), 'session')}.")
     if summary.unchanged:
         click.echo(f"Already finished: {counted(len(summary.unchanged), 'session')}.")
     for source, session in summary.duplicates.items():

@@ -21,13 +21,15 @@ def forget(archive: str, person: str | None, sessions: tuple[str, ...], yes: boo
     from hemicycle.core.progress import counted
     from hemicycle.engines import open_engine
     from hemicycle.identity.erasure import forget_person, forget_sessions
+    from hemicycle.runs.stages.erase import StoredFeatureEraser
 
     what = f"person {person}" if person else f"{counted(len(sessions), 'session')} ({', '.join(sessions)})"
     if sys.stdin.isatty() and not yes:
         click.confirm(f"Forget {what}? This cannot be undone", abort=True)
     with writing(archive) as opened, open_engine() as engine:
+        eraser = StoredFeatureEraser(opened, engine)
         if person is None:
-            forget_sessions(opened, sessions, engine)
+            forget_sessions(opened, sessions, eraser)
         else:
-            what += f", who spoke in {counted(len(forget_person(opened, person, engine)), 'session')}"
+            what += f", who spoke in {counted(len(forget_person(opened, person, eraser)), 'session')}"
     click.echo(f"Forgot {what}. Exports, and reports written outside the archive, are yours to delete or write again.")

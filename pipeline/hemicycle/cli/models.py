@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from hemicycle.errors import ModelRefused
+
 
 @click.group()
 def models() -> None:
@@ -19,8 +21,8 @@ def fetch(folder: Path | None) -> None:
 
     for pin in (hub.SPEECH, hub.VOICE):
         try:
-            place = hub.fetch(pin).location
-        except hub.Refused as refusal:
+            place = pin.fetch().location
+        except ModelRefused as refusal:
             advice = f". To run without it, {hub.VOICE_OPTIONS}" if pin is hub.VOICE else ""
             raise click.ClickException(f"{refusal}{advice}") from refusal
         if folder:

@@ -209,11 +209,11 @@ def _from_clips(archive: str, folder: str, models: str | None) -> None:
     from hemicycle.cli.display import progress
     from hemicycle.core.progress import some
     from hemicycle.engines import open_engine
-    from hemicycle.identity.sources.clips import apply_clips
     from hemicycle.runs.driver.request import models_folder
+    from hemicycle.runs.reference_clips import name_from_clips
 
     with writing(archive) as opened, open_engine() as engine, progress() as shown:
-        heard = apply_clips(opened, folder, models_folder(models), engine, shown)
+        heard = name_from_clips(opened, folder, models_folder(models), engine, shown)
     for found, person in heard.found.items():
         click.echo(f"{found}: person {person}")
     if heard.absent:

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from hemicycle.cli.options import engine_options, models_option, session_filters
+from hemicycle.interfaces.registry import METHODS
 
 _SETTINGS = ("method", "modality", "voice_model", "speakers", "audio_track", "chunk_seconds")
 
@@ -12,7 +13,7 @@ _SETTINGS = ("method", "modality", "voice_model", "speakers", "audio_track", "ch
 @click.command()
 @click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 @click.option("--out", required=True, metavar="ARCHIVE", help="A new, empty or existing archive: a folder or s3://.")
-@click.option("--method", type=click.Choice(["fused", "flsd", "reid"]), help="[default: the archive's, else fused]")
+@click.option("--method", type=click.Choice(list(METHODS)), help="[default: the archive's, else fused]")
 @click.option("--modality", type=click.Choice(["both", "audio", "video"]), help="[default: whatever the file has]")
 @click.option("--voice-model", metavar="auto|mfcc|PATH", help="[default: the archive's, else auto, which is CAM++]")
 @click.option("--speakers", metavar="N|auto", help="The number of speakers in each session.  [default: auto]")

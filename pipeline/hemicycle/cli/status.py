@@ -14,10 +14,12 @@ def status(archive: str) -> None:
     from hemicycle.core.progress import clock, counted
 
     opened = Archive(archive)
-    finished, failures, work = opened.finished_keys(), read_failures(opened), FeatureStore(opened.root)
+    finished, failures, store = opened.finished_keys(), read_failures(opened), FeatureStore(opened.root)
     sessions = opened.table("sessions").select(["duration", "speech_seconds", "speakers"]).to_pydict()
     waiting = [
-        entry for entry in opened.catalog.kept() if not entry.is_finished(finished) and entry.address not in failures
+        entry
+        for entry in opened.catalog.kept()
+        if not entry.is_finished(finished) and entry.file.address not in failures
     ]
     click.echo(f"Archive:  {opened.root}")
     click.echo(f"Made by:  {opened.recipe or 'no method yet'}")
@@ -26,7 +28,7 @@ def status(archive: str) -> None:
     click.echo(f"People:   {len(opened.table('people')):,}")
     if waiting:
         chunks = sum(len(entry.spans()) for entry in waiting)
-        extracted = chunks - sum(len(work.missing_spans(entry)) for entry in waiting)
+        extracted = chunks - sum(len(store.missing_spans(entry)) for entry in waiting)
         click.echo(
             f"Waiting:  {counted(len(waiting), 'session')}; {extracted:,} of {counted(chunks, 'chunk')} extracted"
         )

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from hemicycle.engines.ray_jobs import Enclosure
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
-_MODEL_NAMES = ("auto", "mfcc")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -71,7 +70,7 @@ def submit(
 
 def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
     """The run as the head is to start it. Mistakes are caught here, before anything is sent."""
-    from hemicycle.core.settings import read_config
+    from hemicycle.core.settings import MODEL_SETTINGS, read_config
     from hemicycle.core.storage import Location
     from hemicycle.engines.ray_jobs import Enclosure
 
@@ -81,8 +80,9 @@ def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
     values = given.params | {"engine": "ray", "address": "auto", "out": Location.of(given.params["out"]).uri}
     if values["models"]:
         values["models"] = _absolute(values["models"])
-    if values["voice_model"] and values["voice_model"] not in _MODEL_NAMES:
-        values["voice_model"] = _absolute(values["voice_model"])
+    for setting, names in MODEL_SETTINGS.items():
+        if values[setting] and values[setting] not in names:
+            values[setting] = _absolute(values[setting])
     if config := values["config"]:
         read_config(config)
         values["config"] = Enclosure(Path(config).read_bytes(), as_path=True)

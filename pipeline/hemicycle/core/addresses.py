@@ -16,3 +16,8 @@ def redact(source: str) -> str:
         return source
     scheme, _, rest = source.partition("://")
     return f"{scheme}://{re.split(r'[?#]', _CREDENTIALS.sub('', rest))[0]}"
+
+
+def redact_all(text: str) -> str:
+    """The text with every web address in it redacted."""
+    return re.sub(r"(?i)https?://\S+", lambda address: redact(address[0]), text)

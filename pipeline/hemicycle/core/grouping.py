@@ -26,3 +26,8 @@ def paired(odds: Array, least: float, most: int | None = None) -> Array:
     joining = joining[np.argsort(-best[joining], kind="stable")[:most]]
     labels[joining] = match[joining]
     return renumbered(labels)
+
+
+def unit(vectors: Array) -> Array:
+    """Each vector along the last axis, scaled to length 1."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)

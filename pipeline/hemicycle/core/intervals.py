@@ -10,6 +10,8 @@ from hemicycle.core.rows import Array, Rows, coinciding
 Interval = tuple[float, float]
 """A start and an end, in seconds."""
 Intervals = list[Interval]
+Timeline = dict[int, Intervals]
+"""When each of a session's speakers holds the floor."""
 
 
 def united(spans: Iterable[Interval]) -> Intervals:

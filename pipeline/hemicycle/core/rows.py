@@ -1,9 +1,9 @@
 """Tables of timed rows, held column by column: what the stages pass to each other."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ class Rows:
 
     Rows are joined across chunks and may be removed, so one row never refers to another by position.
     """
+
+    stored_as: ClassVar[str]  # the name under which a table of features is stored
 
     start: Array
     end: Array
@@ -51,13 +53,13 @@ class Features:
     """What was extracted from a chunk or a whole session: at most one table of each kind."""
 
     def __init__(self, *tables: Rows) -> None:
-        self._tables = {type(table).__name__: table.columns() for table in tables}
+        self._tables = {table.stored_as: table.columns() for table in tables}
 
     def __contains__(self, kind: type[Rows]) -> bool:
-        return kind.__name__ in self._tables
+        return kind.stored_as in self._tables
 
     def __getitem__(self, kind: type[R]) -> R:
-        return kind(**self._tables[kind.__name__])
+        return kind(**self._tables[kind.stored_as])
 
     def without(self, spans: Rows, having: str | None = None) -> "Features":
         """The same features less every row that touches one of the spans, in the tables that have that column.
@@ -78,11 +80,12 @@ class Features:
         return pack(arrays)
 
     @staticmethod
-    def from_bytes(data: bytes) -> "Features":
+    def from_bytes(data: bytes, renamed: Mapping[str, str] | None = None) -> "Features":
+        """`renamed` gives the present names of tables that were stored under others."""
         tables: dict[str, Columns] = {}
         for label, column in unpack(data).items():
             kind, name = label.split(".")
-            tables.setdefault(kind, {})[name] = column
+            tables.setdefault((renamed or {}).get(kind, kind), {})[name] = column
         return Features._of(tables)
 
     @staticmethod

@@ -10,6 +10,8 @@ from msgspec import Meta, Struct, ValidationError, convert
 from hemicycle.errors import UsageError
 
 MAX_SPEAKERS = 300
+# The settings that choose a model for a whole archive, each with the values that name no file.
+MODEL_SETTINGS = {"voice_model": ("auto", "mfcc")}
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -52,7 +54,7 @@ class ReidSettings(Section, frozen=True):
 
 
 class Settings(Section, frozen=True):
-    method: Literal["fused", "flsd", "reid"] = "fused"
+    method: str = "fused"  # a name in interfaces.registry
     modality: Literal["both", "audio", "video"] = "both"
     voice_model: str = "auto"
     speakers: Annotated[int, Meta(ge=1, le=MAX_SPEAKERS)] | None = None

@@ -3,65 +3,78 @@
 The picture's modules are imported where they are used, so that a run on sound alone never loads OpenCV.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from hemicycle.audio.segments import SEGMENTS_VERSION, Segments, find_segments
+from msgspec.structs import replace
+
+from hemicycle.audio.extractor import SpeechExtractor
+from hemicycle.audio.segments import Segments
+from hemicycle.audio.voice_models import MFCC, VoiceModel, choose_voice_model, voice_model
 from hemicycle.core.flsd import Projection, Scatter
 from hemicycle.core.labelling import Labelling, Turns
-from hemicycle.core.recording import Chunk
-from hemicycle.core.rows import Features, Rows
+from hemicycle.core.rows import Features
 from hemicycle.core.settings import Settings
+from hemicycle.diarization.picture.cues import cues
 from hemicycle.diarization.voice import speakers as voices
-from hemicycle.media.audio import read_sound
-from hemicycle.models.files import Models
-from hemicycle.video.tables import PICTURE_VERSION, Bounds
+from hemicycle.interfaces.extractor import Extractor
+from hemicycle.interfaces.method import Method
+from hemicycle.models.calibration import VoiceCalibration
+from hemicycle.models.files import ModelChoice, ModelRequest
+from hemicycle.video.extractor import PictureExtractor
+from hemicycle.video.tables import FACE_EMBEDDING_VERSION, Bounds, Lips
 
 
-def extraction_key(settings: Settings) -> tuple[object, ...]:
-    return (SEGMENTS_VERSION, PICTURE_VERSION)
+class FusedMethod(Method):
+    sound_signals = ((Segments, "voice"), (Segments, "heard"))  # `heard` outlasts a change of voice model
+    picture_signals = ((Lips, "motion"),)
+    model_settings = ("voice_model",)
 
+    @classmethod
+    def choose_models(cls, request: ModelRequest, stored: Mapping[str, ModelChoice]) -> dict[str, ModelChoice]:
+        return {"voice": choose_voice_model(request, stored.get("voice"))}
 
-def extract(chunk: Chunk, settings: Settings, models: Models) -> Features:
-    tables: list[Rows] = []
-    sound = None
-    if chunk.recording.sound and models.speech:
-        samples = read_sound(chunk.recording, chunk.start, chunk.end)
-        sound = samples, find_segments(samples, chunk.start, models.speech, models.voice)
-        tables.append(sound[1])
-    if chunk.recording.picture:
-        from hemicycle.diarization.picture.cues import cues
-        from hemicycle.video.scan import watch
+    @property
+    def voice(self) -> VoiceModel:
+        return voice_model(self.models.get("voice", MFCC))
 
-        tables += watch(chunk, chunk.recording.picture, sound and cues(*sound, chunk.start))
-    return Features(*tables)
+    @property
+    def voice_calibration(self) -> VoiceCalibration:
+        return self.voice.calibration
 
+    def space(self, modality: str) -> str:
+        return str(self.voice.version if modality == "voice" else FACE_EMBEDDING_VERSION)
 
-def thread(features: Features, settings: Settings) -> dict[str, Scatter]:
-    if Bounds in features:
-        from hemicycle.diarization.picture import filmed
+    def extractors(self) -> Sequence[Extractor]:
+        return [SpeechExtractor(self.voice), PictureExtractor(cues)]
 
-        return filmed.thread(features)
-    return {"voice": voices.scatter(features[Segments])} if _has_speech(features) else {}
+    def thread_settings(self) -> Settings:
+        return replace(self.settings, speakers=None)
 
+    def thread(self, features: Features) -> dict[str, Scatter]:
+        if Bounds in features:
+            from hemicycle.diarization.picture import filmed
 
-def fit(scatters: Mapping[str, Scatter], settings: Settings) -> dict[str, Projection]:
-    projections = {"voice": voices.fit(scatters["voice"])} if "voice" in scatters else {}
-    if "face" in scatters:
-        from hemicycle.video import embeddings as looks
+            return filmed.thread(features, self.voice_calibration)
+        return {"voice": voices.scatter(features[Segments], self.voice_calibration)} if _has_speech(features) else {}
 
-        projections["face"] = looks.fit(scatters["face"])
-    return projections
+    def fit(self, scatters: Mapping[str, Scatter]) -> dict[str, Projection]:
+        projections = {"voice": voices.fit(scatters["voice"], self.voice_calibration)} if "voice" in scatters else {}
+        if "face" in scatters:
+            from hemicycle.video import embeddings
 
+            projections["face"] = embeddings.fit(scatters["face"])
+        return projections
 
-def label(features: Features, projections: Mapping[str, Projection], settings: Settings) -> Labelling:
-    if Bounds in features:
-        from hemicycle.diarization.picture import filmed
+    def label(self, features: Features, projections: Mapping[str, Projection]) -> Labelling:
+        count = self.settings.speakers
+        if Bounds in features:
+            from hemicycle.diarization.picture import filmed
 
-        return filmed.label(features, projections, settings.speakers)
-    if not _has_speech(features):
-        return Labelling(Turns.empty())
-    heard = voices.Voices.of(features[Segments], projections.get("voice"))
-    return heard.labelling(heard.cluster(settings.speakers), settings.speakers)
+            return filmed.label(features, projections, self.voice_calibration, count)
+        if not _has_speech(features):
+            return Labelling(Turns.empty())
+        heard = voices.Voices.of(features[Segments], self.voice_calibration, projections.get("voice"))
+        return heard.labelling(heard.cluster(count), count)
 
 
 def _has_speech(features: Features) -> bool:

@@ -1,6 +1,8 @@
 """What all engines share: bounded work in flight, and the only retries that there are."""
 
+import hashlib
 import math
+import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -9,9 +11,12 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
+from hemicycle.core.addresses import redact_all
+from hemicycle.core.needs import Needs
 from hemicycle.core.progress import log
-from hemicycle.engines.task import Needs, Outcome, Task, Value
-from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError, UsageError
+from hemicycle.core.storage import Location
+from hemicycle.engines.task import Outcome, Task, Value
+from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError, UnexpectedError, UsageError
 
 Item = TypeVar("Item")
 
@@ -38,6 +43,7 @@ class Engine(ABC):
         self.address = address
         self.workers = workers  # None only on a cluster, of which it then uses all
         self.precondition: Callable[[], None] | None = None  # checked by the worker before each task
+        self.tracebacks: Location | None = None  # the folder for those of unexpected errors; else a temporary one
         self._slots = 0
         self._counted = self._reminded = -math.inf
 
@@ -120,9 +126,18 @@ class Engine(ABC):
             return None
         if isinstance(result, UsageError | StorageFault):
             raise result
+        if isinstance(result, UnexpectedError):
+            return Outcome(self._with_traceback_saved(result))
         if isinstance(result, Crash):
             # The input takes the blame only if nothing else ever went wrong.
             kind = BadInput if pending.crashes == ATTEMPTS else TransientError
             tally = f"in {pending.crashes} of {ATTEMPTS} attempts"
             return Outcome(kind(f"its worker crashed, or hung for {needs.seconds:.0f} s, {tally}"))
         return outcome
+
+    def _with_traceback_saved(self, error: UnexpectedError) -> UnexpectedError:
+        self.tracebacks = self.tracebacks or Location.of(tempfile.mkdtemp(prefix="hemicycle-tracebacks-"))
+        text = redact_all(error.traceback).encode(errors="replace")
+        file = self.tracebacks / f"{hashlib.sha256(text).hexdigest()[:12]}.txt"
+        file.write(text)
+        return UnexpectedError(f"{redact_all(error.message)} (the traceback is in {file})")

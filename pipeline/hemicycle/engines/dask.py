@@ -17,9 +17,10 @@ import dask.config
 from distributed import Client, KilledWorker, LocalCluster, Scheduler, Worker
 from distributed.client import ClosedClientError
 
+from hemicycle.core.needs import Needs
 from hemicycle.engines.base import Engine
 from hemicycle.engines.local import Pool
-from hemicycle.engines.task import Needs, Outcome, Task, Value
+from hemicycle.engines.task import Outcome, Task, Value
 from hemicycle.errors import HemicycleError, TransientError, UsageError
 
 _CONNECT_SECONDS = 10

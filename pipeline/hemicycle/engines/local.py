@@ -10,8 +10,9 @@ from concurrent.futures import Future
 import loky
 from loky.process_executor import TerminatedWorkerError
 
+from hemicycle.core.needs import Needs
 from hemicycle.engines.base import Crash, Engine
-from hemicycle.engines.task import SINGLE_THREADED, Needs, Outcome, Task, Value
+from hemicycle.engines.task import SINGLE_THREADED, Outcome, Task, Value
 from hemicycle.errors import HemicycleError, TransientError
 
 _IDLE_SECONDS = 300  # then a worker exits and frees its models

@@ -18,8 +18,9 @@ import ray
 from ray import exceptions
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
+from hemicycle.core.needs import Needs
 from hemicycle.engines.base import Crash, Engine
-from hemicycle.engines.task import SINGLE_THREADED, Needs, Outcome, Task, Value
+from hemicycle.engines.task import SINGLE_THREADED, Outcome, Task, Value
 from hemicycle.errors import HemicycleError, TransientError, UsageError
 
 _OBJECT_STORE_BYTES = 1 << 28  # features go through the archive, so only summaries are held here

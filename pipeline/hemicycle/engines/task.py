@@ -2,13 +2,15 @@
 
 import faulthandler
 import os
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
-from hemicycle.errors import HemicycleError, TransientError
+from hemicycle.core.needs import Needs
+from hemicycle.errors import HemicycleError, TransientError, UnexpectedError
 
 Value = TypeVar("Value")
 
@@ -17,14 +19,6 @@ SINGLE_THREADED = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"],
     "1",
 )
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What one task may use besides its one core."""
-
-    memory: int = 1 << 30
-    seconds: float = 3600
 
 
 @dataclass(frozen=True)
@@ -60,7 +54,7 @@ class Task(Generic[Value]):
         except OSError as error:
             result = TransientError(str(error))
         except Exception as error:
-            result = HemicycleError(f"unexpected {type(error).__name__}: {error}")
+            result = UnexpectedError(f"unexpected {type(error).__name__}: {error}", traceback.format_exc())
         finally:
             faulthandler.cancel_dump_traceback_later()
         return Outcome(result, perf_counter() - began)

@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 
 from hemicycle.archive.part import Part
 from hemicycle.archive.writer import Writer
+from hemicycle.core.intervals import Timeline
 from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import Claim, Timeline
+from hemicycle.identity.decisions.claims import Claim
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.records import Page, Records, claims_on
 from hemicycle.identity.linking.stage import link

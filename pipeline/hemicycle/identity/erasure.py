@@ -6,31 +6,37 @@ What identifies the person goes last, so a command that was killed can be given 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from typing import Protocol
 
 from msgspec.structs import replace
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry, Erasure
 from hemicycle.archive.failures import read_failures, write_failures
 from hemicycle.archive.schemas import REPORT_FOLDER
-from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer, table_of
 from hemicycle.core.intervals import Intervals, united
-from hemicycle.engines.base import Engine
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.records import ClaimStore, Page, Records, claims_on
 from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.edit import editing
 from hemicycle.identity.linking.stage import link
-from hemicycle.runs.stages.fit import fit, fit_settings
-from hemicycle.runs.stages.job import Job, settings_of
-from hemicycle.runs.stages.thread import thread
 
 _STORES: tuple[ClaimStore, ...] = ("decisions", "links")
 _FRAME_SECONDS = 0.05  # so that a track's first and last frames lie inside what is erased
 
 
-def forget_person(archive: Writer, who: str, engine: Engine) -> list[str]:
+class FeatureEraser(Protocol):
+    """The part of forgetting that takes the stages of a run."""
+
+    def erase(self, entries: Sequence[Entry]) -> None:
+        """Write these sessions' features and scatters again, less what their entries say is erased."""
+
+    def purge(self) -> None:
+        """Delete all that was made from what the catalog no longer has, and fit the projection without it."""
+
+
+def forget_person(archive: Writer, who: str, eraser: FeatureEraser) -> list[str]:
     """Their turns stay, as time that somebody spoke. Returns the sessions that they spoke in."""
     records = Records(archive)
     with editing(archive) as editor:
@@ -38,8 +44,8 @@ def forget_person(archive: Writer, who: str, engine: Engine) -> list[str]:
         unlabelled = _unlabelled(person, editor.roster, records)
         heard, seen = _times_of(person, editor, archive, unlabelled)
         entries = [archive.catalog[session].erasing(heard[session], seen[session]) for session in heard]
-        _erase_features(archive, entries, engine)
-        _purge(archive, engine)
+        _erase_features(archive, entries, eraser)
+        _purge(archive, eraser)
         editor.forget(person, unlabelled)
     for store, part, pages in _all_pages(records):
         for session, page in pages.items():
@@ -50,20 +56,22 @@ def forget_person(archive: Writer, who: str, engine: Engine) -> list[str]:
     return sorted(heard)
 
 
-def forget_sessions(archive: Writer, sessions: Sequence[str], engine: Engine) -> None:
+def forget_sessions(archive: Writer, sessions: Sequence[str], eraser: FeatureEraser) -> None:
     """The catalog keeps each one's id and fingerprint, by which later runs pass it over."""
     link(archive)
     catalog, records = archive.catalog, Records(archive)
     if unknown := [session for session in sessions if session not in catalog]:
         raise UsageError(f"{archive.root} has no session {unknown[0]!r}")
-    archive.withdraw(sessions)
-    addresses = {address for session in sessions for address in (catalog[session].address, *catalog[session].copies)}
+    archive.remove(sessions)
+    addresses = {
+        address for session in sessions for address in (catalog[session].file.address, *catalog[session].file.copies)
+    }
     write_failures(archive, {key: fault for key, fault in read_failures(archive).items() if key not in addresses})
     for entry in map(catalog.__getitem__, sessions):
-        identity = entry.session, entry.part, entry.address, entry.stamp, entry.fingerprint
-        catalog.put(Entry(*identity, replace(entry.recording, source=""), entry.choices, forgotten=True))
+        file, recording = replace(entry.file, copies={}), replace(entry.recording, source="")
+        catalog.put(Entry(entry.session, entry.part, file, recording, entry.choices, erasure=Erasure(whole=True)))
     archive.save_catalog()
-    _purge(archive, engine)
+    _purge(archive, eraser)
 
     roster, here, elsewhere = records.roster(), set[int | None](), set[int | None](records.references())
     for _, _, pages in _all_pages(records):
@@ -109,14 +117,11 @@ def _unlabelled(person: int, roster: Roster, records: Records) -> dict[str, list
     return found
 
 
-def _erase_features(archive: Writer, entries: Sequence[Entry], engine: Engine) -> None:
+def _erase_features(archive: Writer, entries: Sequence[Entry], eraser: FeatureEraser) -> None:
     """Rewrite their chunks and scatters. Labels that were up to date count as such still, so no run redoes them."""
-    if not archive.recipe:
-        return
-    work, finished = FeatureStore(archive.root), archive.finished_keys()
-    jobs = [Job(entry, "", settings_of(entry, archive.recipe), work) for entry in entries]
-    for _, outcome in engine.map(_erase, jobs):
-        outcome.unwrap()
+    finished = archive.finished_keys()
+    eraser.erase(entries)
+    archive.erase_optional({entry.session: entry.erasure.heard for entry in entries})
     current = [entry for entry in entries if finished.get(entry.session) == archive.catalog[entry.session].labels_key]
     keys = {entry.session: entry.labels_key for entry in current}
     rows = archive.table("sessions", keys).to_pylist()
@@ -128,23 +133,9 @@ def _erase_features(archive: Writer, entries: Sequence[Entry], engine: Engine) -
     )
 
 
-def _erase(job: Job) -> None:
-    for entry in job.entry.versions:
-        for span in set(entry.spans()).difference(job.work.missing_spans(entry)):
-            job.work.write_chunk(entry, span, job.work.read_chunk(entry, span))
-    if not job.work.missing_spans(job.entry):
-        thread(job)
-
-
-def _purge(archive: Writer, engine: Engine) -> None:
-    """Delete all that was made from what the catalog no longer has, and fit the projection without it."""
-    work, kept = FeatureStore(archive.root), archive.catalog.kept()
+def _purge(archive: Writer, eraser: FeatureEraser) -> None:
     (archive.root / REPORT_FOLDER).delete()
-    if archive.recipe and work.latest_fit().version:
-        settings = fit_settings(kept, archive.recipe)
-        members = frozenset(work.scatter_keys().intersection(entry.scatter_key for entry in kept))
-        work.discard_projections_before(fit(work, members, settings, engine))
-    work.discard_all_but(kept)
+    eraser.purge()
 
 
 def _all_pages(records: Records) -> Iterator[tuple[ClaimStore, str, dict[str, Page]]]:

@@ -9,15 +9,14 @@ from av.audio.frame import AudioFrame
 from av.packet import Packet
 
 from hemicycle.core.intervals import Interval
-from hemicycle.core.recording import Recording
 from hemicycle.core.rows import Array
 from hemicycle.errors import BadInput
 from hemicycle.media.clock import packets
 from hemicycle.media.downmix import downmix
+from hemicycle.media.recording import SAMPLE_RATE, Recording
 from hemicycle.media.source import opened
 from hemicycle.media.timestamps import tick, time_of
 
-SAMPLE_RATE = 16_000
 PRE_ROLL_SECONDS = 0.5  # for a decoder to settle after a seek; MP3 at a low bit rate needs the most
 SETTLED_AT_TOP = 0.2  # seconds into the recording
 FILTER_SECONDS = 0.01  # the reach of the resampler

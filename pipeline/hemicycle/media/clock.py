@@ -10,11 +10,11 @@ from av.container import InputContainer
 from av.packet import Packet, PacketSideData, packet_sidedata_type_from_literal
 from av.stream import Stream
 
-from hemicycle.core.recording import Picture, Recording, Sound
 from hemicycle.media import hls, mp4
 from hemicycle.media.demuxing import Packets, demux, demuxer_of_file, demuxer_of_stream
 from hemicycle.media.files import open_file
 from hemicycle.media.formats import UNTIMED_DEMUXERS
+from hemicycle.media.recording import Picture, Recording, Sound
 from hemicycle.media.timestamps import across_jumps, anchored, counted, seek_to_byte, shifted, tick
 from hemicycle.media.tracks import STILLS
 

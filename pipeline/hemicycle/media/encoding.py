@@ -9,7 +9,7 @@ import numpy as np
 from av.audio.stream import AudioStream
 
 from hemicycle.core.rows import Array
-from hemicycle.media.audio import SAMPLE_RATE
+from hemicycle.media.recording import SAMPLE_RATE
 
 _CODINGS = {
     "flac": ("flac", {"compression_level": "3"}),  # twice as fast as the usual level, and hardly larger

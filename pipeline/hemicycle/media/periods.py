@@ -7,7 +7,6 @@ from itertools import pairwise
 import av
 from msgspec.structs import replace
 
-from hemicycle.core.recording import Index, Recording
 from hemicycle.media import hls
 from hemicycle.media.clock import MPEG_WRAP_SECONDS
 from hemicycle.media.demuxing import demuxer_of_stream
@@ -15,6 +14,7 @@ from hemicycle.media.files import File
 from hemicycle.media.formats import UNTIMED_DEMUXERS
 from hemicycle.media.hls import Playlist
 from hemicycle.media.jumps import LONGEST_GAP
+from hemicycle.media.recording import Index, Recording
 from hemicycle.media.source import opened
 from hemicycle.media.survey import end_of
 from hemicycle.media.timestamps import LONGEST_WARM_UP

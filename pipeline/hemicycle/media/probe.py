@@ -8,7 +8,6 @@ import av
 from av.container import InputContainer
 from msgspec.structs import replace
 
-from hemicycle.core.recording import Recording, Sound
 from hemicycle.errors import BadInput
 from hemicycle.media import hls, mp4
 from hemicycle.media.clock import packets
@@ -16,6 +15,7 @@ from hemicycle.media.demuxing import NOT_MEDIA
 from hemicycle.media.files import open_file
 from hemicycle.media.limits import check_duration
 from hemicycle.media.periods import survey_playlist
+from hemicycle.media.recording import Recording, Sound
 from hemicycle.media.source import opened
 from hemicycle.media.survey import survey
 from hemicycle.media.timestamps import origin_of, time_of

@@ -9,13 +9,13 @@ from av.container import InputContainer
 from av.stream import Stream
 from msgspec.structs import replace
 
-from hemicycle.core.recording import Index
 from hemicycle.errors import BadInput
 from hemicycle.media import jumps
 from hemicycle.media.clock import LANDMARK_SECONDS
 from hemicycle.media.demuxing import NOT_MEDIA, demux
 from hemicycle.media.jumps import Run
 from hemicycle.media.limits import check_progress
+from hemicycle.media.recording import Index
 from hemicycle.media.timestamps import Breaks, counted, seek_to_byte, tick
 
 SMALLEST_DAMAGE = 1 << 10  # fewer stray bytes between frames are a tag or padding

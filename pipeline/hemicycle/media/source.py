@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from av.container import InputContainer
 
-from hemicycle.core.recording import Sound
 from hemicycle.media import hls, mp4
 from hemicycle.media.demuxing import demuxer_of_file, demuxer_of_stream
 from hemicycle.media.files import File, open_file
+from hemicycle.media.recording import Sound
 
 FINGERPRINT_SAMPLES = 16
 

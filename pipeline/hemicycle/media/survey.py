@@ -8,13 +8,13 @@ from av.container import InputContainer
 from av.stream import Stream
 from msgspec.structs import replace
 
-from hemicycle.core.recording import Index, Recording, Seeking
 from hemicycle.media import mp4
 from hemicycle.media.clock import packets
 from hemicycle.media.demuxing import demux, demuxer_of_file
 from hemicycle.media.files import File
 from hemicycle.media.formats import UNTIMED_DEMUXERS
 from hemicycle.media.limits import check_duration
+from hemicycle.media.recording import Index, Recording, Seeking
 from hemicycle.media.scans import Scan, declared_duration, scan_timed, scan_untimed, thinned
 from hemicycle.media.timestamps import tick
 from hemicycle.media.truncation import has_unknown_size, is_cut_short, mp3_declared_size

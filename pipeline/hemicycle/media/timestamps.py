@@ -11,9 +11,9 @@ from av.container import Flags, InputContainer
 from av.packet import Packet
 from av.stream import Stream
 
-from hemicycle.core.recording import Index
 from hemicycle.media.demuxing import Packets
 from hemicycle.media.jumps import LONGEST_OVERLAP, LONGEST_STEP
+from hemicycle.media.recording import Index
 
 LONGEST_REORDERING = 10  # seconds by which a frame may be shown after it is decoded
 LONGEST_WARM_UP = 0.09

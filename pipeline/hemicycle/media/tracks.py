@@ -8,11 +8,11 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from hemicycle.core.recording import Picture, Sound
 from hemicycle.errors import BadInput
 from hemicycle.media.demuxing import demux
 from hemicycle.media.hls import Rendition
 from hemicycle.media.limits import check_picture
+from hemicycle.media.recording import Picture, Sound
 
 ORIGINAL_LANGUAGES = ("qaj", "qaa")  # the floor at the European Parliament; the original version in DVB
 ORIGINAL_TITLE = re.compile(r"\b(original|floor)\b", re.IGNORECASE)

@@ -13,10 +13,10 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
-from hemicycle.core.recording import Picture, Recording
 from hemicycle.errors import BadInput
 from hemicycle.media.clock import packets
 from hemicycle.media.frame import Frame
+from hemicycle.media.recording import Picture, Recording
 from hemicycle.media.source import opened
 
 cv2.setNumThreads(1)  # the engines run one worker to a core

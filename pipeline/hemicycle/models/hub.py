@@ -1,13 +1,11 @@
 """Finding the pinned models: in a folder of the user's, in the Hugging Face cache, or on the hub."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from hemicycle.core.storage import Location
-from hemicycle.errors import UsageError
-from hemicycle.models.files import Model
+from hemicycle.errors import ModelRefused, UsageError
+from hemicycle.models.files import ModelFile, from_file
 
 OFFLINE_OPTIONS = "run `hemicycle models fetch --to DIR` on a connected machine and pass `--models DIR`"
 VOICE_OPTIONS = "pass `--voice-model PATH` to an ONNX voice model, or `--voice-model mfcc` for the built-in features"
@@ -26,6 +24,20 @@ class Pin:
     def saved_as(self) -> str:
         return f"{self.name}.onnx"
 
+    def fetch(self, folder: Path | None = None) -> ModelFile:
+        """The pinned model. With a folder, the hub is never asked."""
+        path = folder / self.saved_as if folder else _download(self)
+        if isinstance(path, int):
+            raise ModelRefused(f"Hugging Face refused {self.repository} (HTTP {path})")
+        if not path.is_file():
+            raise UsageError(f"{path} is missing; {_options(self)}")
+        model = from_file(path, self.name)
+        if model.sha256 != self.sha256:
+            raise UsageError(
+                f"{path} is not the pinned {self.name} model, as its checksum differs; delete it and fetch again"
+            )
+        return model
+
 
 SPEECH = Pin(
     "segmentation-3.0",
@@ -38,42 +50,9 @@ VOICE = Pin(
     "campplus",
     "csukuangfj/speaker-embedding-models",
     "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
-    "main",  # the checksum is the pin
+    "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
     "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
 )
-
-
-class Refused(UsageError):
-    """The hub answered, and will not give the file."""
-
-
-def fetch(pin: Pin, folder: Path | None = None) -> Model:
-    """The pinned model. With a folder, the hub is never asked."""
-    path = folder / pin.saved_as if folder else _download(pin)
-    if isinstance(path, int):
-        raise Refused(f"Hugging Face refused {pin.repository} (HTTP {path})")
-    if not path.is_file():
-        raise UsageError(f"{path} is missing; {_options(pin)}")
-    model = from_file(path, pin.name)
-    if model.sha256 != pin.sha256:
-        raise UsageError(
-            f"{path} is not the pinned {pin.name} model, as its checksum differs; delete it and fetch again"
-        )
-    return model
-
-
-def from_file(path: Path, name: str | None = None) -> Model:
-    try:
-        sha256 = _checksum(path.resolve(), path.stat().st_mtime_ns)
-    except OSError as error:
-        raise UsageError(f"The model {path} cannot be read: {error.strerror}") from error
-    return Model(name or path.stem, sha256, Location.of(path))
-
-
-@cache
-def _checksum(path: Path, _modified: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import grey_opening
 
 from hemicycle.core.rows import Array, Rows
-from hemicycle.media.audio import SAMPLE_RATE
+from hemicycle.media.recording import SAMPLE_RATE
 
 FRAME_SECONDS = 0.02
 BLOCK_FRAMES = 5
@@ -23,6 +23,8 @@ _SHORTEST_SECONDS = 0.25  # anything shorter on its own is a knock
 @dataclass(frozen=True, eq=False)
 class Levels(Rows):
     """Blocks of sound, in decibels below full scale."""
+
+    stored_as = "levels"
 
     mean: Array
     dip: Array  # the quietest frame

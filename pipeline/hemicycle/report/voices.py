@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hemicycle.archive.by_session import Row, StoredSession
-from hemicycle.archive.catalog import Entry, digest
+from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.sound import cut, entry_of, is_erased
 from hemicycle.core.intervals import Interval, as_rows
@@ -14,8 +14,8 @@ from hemicycle.core.progress import log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
 from hemicycle.errors import BadInput, TransientError
-from hemicycle.media.audio import SAMPLE_RATE
 from hemicycle.media.encoding import encoded
+from hemicycle.media.recording import SAMPLE_RATE
 
 CLIP_SECONDS = 5
 _GAP_SECONDS = 1  # a browser stops a clip up to a quarter of a second late
@@ -52,7 +52,7 @@ def write_voices(archive: Archive, session: StoredSession, folder: Location) -> 
         if not (spans := _chosen_spans(session, entry)):
             return VoiceClips()
         # Named by its content, so that a second report decodes nothing.
-        file = folder / f"{digest(entry.fingerprint, entry.recording.sound, list(spans.values()))}.mp3"
+        file = folder / f"{digest(entry.file.fingerprint, entry.recording.sound, list(spans.values()))}.mp3"
         new = None if file.exists() else encoded(_levelled(cut(entry, spans.values())), "mp3")
     except (BadInput, TransientError) as error:
         log.warning("No voice clips from %s: %s", session.facts["source"], error)

@@ -1,13 +1,11 @@
 """How a mouth moves, and how well that keeps time with the sound."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
 from hemicycle.core.rows import Array
 from hemicycle.video.boxes import crop, widened
-from hemicycle.video.tables import LAGS
+from hemicycle.video.tables import LAGS, Loudness
 
 SIDE = 64  # of a face's patch, in pixels
 FACE_SIDE = 48  # of the face within it
@@ -18,13 +16,6 @@ _MIDDLE = slice(6, 10)
 _ABOVE_MOUTH, _BELOW_MOUTH = slice(7, 10), slice(11, 13)
 _ABOVE_EYES, _BELOW_EYES = slice(3, 6), slice(7, 9)
 _DAMPING = 0.05  # as a share of the face's own contrast, so that dark and light faces are measured alike
-
-
-class Loudness(NamedTuple):
-    """How open the speaker's mouth sounds, over time."""
-
-    times: Array
-    level: Array
 
 
 def patch(grey: Array, box: Array) -> Array:

@@ -9,23 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hemicycle.core.recording import Chunk, Picture
-from hemicycle.core.rows import Array, Rows
+from hemicycle.core.rows import Rows
+from hemicycle.media.recording import Chunk, Picture
 from hemicycle.media.video import opened_video
 from hemicycle.video.keyframes import FAR_SECONDS, Scout
-from hemicycle.video.lips import Loudness
 from hemicycle.video.shots import DownscaledFrame, ShotFinder
 from hemicycle.video.speaking import in_doubt
-from hemicycle.video.tables import Bounds, Cuts
+from hemicycle.video.tables import Bounds, Cuts, SpeechCues
 from hemicycle.video.tracker import CLIP_SECONDS, Tracker
-
-
-class SpeechCues(NamedTuple):
-    """What the sound says about when lips are worth watching."""
-
-    loudness: Loudness
-    speech: Rows  # in order of their starts
-    handovers: Array  # times at which another speaker may begin
 
 
 class _Pace(NamedTuple):

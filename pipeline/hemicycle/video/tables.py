@@ -1,12 +1,14 @@
 """What is kept of a chunk's picture. Boxes are left, top, width and height, as shares of the displayed picture."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from hemicycle.core.rows import Array, Rows
 
 PICTURE_VERSION = 4  # raised whenever these tables would differ
+FACE_EMBEDDING_VERSION = 1  # raised, with it, when new embeddings can no longer be compared with stored ones
 LAG_STEP = 0.02
 LAGS = np.arange(-40, 41) * LAG_STEP  # seconds by which the sound may follow the lips
 
@@ -15,10 +17,14 @@ LAGS = np.arange(-40, 41) * LAG_STEP  # seconds by which the sound may follow th
 class Bounds(Rows):
     """Two instants for each chunk: where its picture begins and ends."""
 
+    stored_as = "bounds"
+
 
 @dataclass(frozen=True, eq=False)
 class Cuts(Rows):
     """Changes of shot, each from its first instant to its last. A plain cut has no length."""
+
+    stored_as = "cuts"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +37,8 @@ class FaceRows(Rows):
 class Detections(FaceRows):
     """A face that the detector found, at one instant."""
 
+    stored_as = "detections"
+
     votes: Array  # the detector's windows that agreed
     look: Array  # (n, d) appearance
 
@@ -38,6 +46,8 @@ class Detections(FaceRows):
 @dataclass(frozen=True, eq=False)
 class Lips(FaceRows):
     """A mouth that was watched for up to a few seconds."""
+
+    stored_as = "lips"
 
     steps: Array  # pairs of frames compared
     motion: Array  # the mean speed at which it opens and closes, in face heights a second
@@ -49,5 +59,22 @@ class Lips(FaceRows):
 class Portraits(FaceRows):
     """The best picture of a face in a shot, or in a part of a long one."""
 
+    stored_as = "portraits"
+
     quality: Array
     jpeg: Array  # bytes
+
+
+class Loudness(NamedTuple):
+    """How open the speaker's mouth sounds, over time."""
+
+    times: Array
+    level: Array
+
+
+class SpeechCues(NamedTuple):
+    """What the sound says about when lips are worth watching."""
+
+    loudness: Loudness
+    speech: Rows  # in order of their starts
+    handovers: Array  # times at which another speaker may begin

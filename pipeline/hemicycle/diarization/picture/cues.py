@@ -7,9 +7,9 @@ from hemicycle.audio.segmentation import LOCAL_SPEAKERS
 from hemicycle.audio.segments import Segments
 from hemicycle.audio.spectrum import filterbank, loudness
 from hemicycle.core.rows import Array
-from hemicycle.media.audio import SAMPLE_RATE
-from hemicycle.video.lips import Loudness
-from hemicycle.video.scan import SpeechCues
+from hemicycle.interfaces.extractor import ChunkInput
+from hemicycle.media.recording import SAMPLE_RATE
+from hemicycle.video.tables import Loudness, SpeechCues
 
 _FRAME_SECONDS, _STEP_SECONDS = 0.032, 0.02
 _BANDS, _OPEN_MOUTH_BANDS = 24, slice(7, 15)  # about 700 to 2,600 Hz, which closed lips damp most
@@ -19,11 +19,14 @@ _FULL_SCALE = 1 << 15  # lifts a quiet recording clear of the filterbank's floor
 _HANDOVER_PAUSE = 1.0
 
 
-def cues(samples: Array, segments: Segments, start: float) -> SpeechCues:
+def cues(source: ChunkInput) -> SpeechCues | None:
+    """The chunk's loudness, speech and possible changes of speaker; None without sound."""
+    if not source.chunk.recording.sound:
+        return None
+    segments = source.features(Segments)[Segments]
     pauses = segments.start[1:] - np.maximum.accumulate(segments.end)[:-1]
-    return SpeechCues(
-        _loudness(samples, start), segments, segments.start[1:][(pauses > _HANDOVER_PAUSE) | _changes(segments)]
-    )
+    handovers = segments.start[1:][(pauses > _HANDOVER_PAUSE) | _changes(segments)]
+    return SpeechCues(_loudness(source.samples, source.chunk.start), segments, handovers)
 
 
 def _changes(segments: Segments) -> Array:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from hemicycle.audio.embeddings import is_cepstral
 from hemicycle.audio.segments import Segments
 from hemicycle.core.grouping import paired, renumbered
 from hemicycle.core.labelling import BRIDGE_SECONDS, NOBODY
@@ -23,10 +22,6 @@ _BREATH_SECONDS = 0.3
 _SEGMENTS_PER_PAUSE = 10  # of one second
 _SEGMENT_SECONDS = 1.5
 
-# Cepstra often take two people for one, and the projection fitted on that mistake then bears it out.
-_CEPSTRA_MISTAKEN = 0.35
-_CEPSTRA_MOST = 1.3  # log odds that they may give for one speaker, against two faces
-
 
 def fuse(voices: Voices, screen: Screen, labels: Array, count: int | None) -> Array:
     """Labels from sound and picture, from those of the sound. Unchanged labels are the very array given."""
@@ -43,9 +38,9 @@ def fuse(voices: Voices, screen: Screen, labels: Array, count: int | None) -> Ar
     return labels
 
 
-def cast(screen: Screen, labels: Array) -> tuple[TrackAssignment, Gallery]:
+def cast(voices: Voices, screen: Screen, labels: Array) -> tuple[TrackAssignment, Gallery]:
     """Whose face each track is, and when it is the one speaking, by its lips and its look together."""
-    showings, _, gallery = _survey(screen, labels)
+    showings, _, gallery = _survey(voices, screen, labels)
     whose = gallery.of_showings(showings)
     familiar = whose[np.arange(len(showings)), showings.speaker].clip(-_MOST_FOR_LOOK, _MOST_FOR_LOOK)
     odds = showings.odds + familiar * np.minimum(showings.heard, 1)
@@ -63,15 +58,14 @@ def cast(screen: Screen, labels: Array) -> tuple[TrackAssignment, Gallery]:
     return TrackAssignment(owner, dict(zip(pairs, odds[chosen].tolist(), strict=True))), gallery
 
 
-def _survey(screen: Screen, labels: Array) -> tuple[TrackSpeakerPairs, Meetings, Gallery]:
+def _survey(voices: Voices, screen: Screen, labels: Array) -> tuple[TrackSpeakerPairs, Meetings, Gallery]:
     showings, meetings = screen.showings(labels)
-    mistaken = _CEPSTRA_MISTAKEN if is_cepstral(screen.segments.voice) else 0.0
-    return showings, meetings, Gallery(showings, labels.max() + 1, mistaken)
+    return showings, meetings, Gallery(showings, labels.max() + 1, voices.calibration.mistaken_share)
 
 
 def _split(voices: Voices, screen: Screen, labels: Array) -> Array:
     """A speaker with two faces becomes two, unless the voice outweighs that."""
-    showings, meetings, gallery = _survey(screen, labels)
+    showings, meetings, gallery = _survey(voices, screen, labels)
     shown, face_odds = _other_faces(showings, gallery)
     face = _face_of_segments(screen.segments, labels, shown * (face_odds < -_TELLING)[shown], showings, meetings)
     if not face.any():
@@ -80,9 +74,7 @@ def _split(voices: Voices, screen: Screen, labels: Array) -> Array:
     _, firsts = np.unique(trial, return_index=True)
     own, parent = np.arange(len(firsts)), labels[firsts]
     main = own[np.unique(parent, return_index=True)[1]][parent]  # the part of each one's speaker that stays
-    by_voice = voices.evidence(trial)[own, main]
-    if is_cepstral(screen.segments.voice):
-        by_voice = by_voice.clip(max=_CEPSTRA_MOST)
+    by_voice = voices.evidence(trial)[own, main].clip(max=voices.calibration.most_against_faces)
     return renumbered(np.where(face_odds[face[firsts]] + by_voice > 0, main, own)[trial])
 
 
@@ -130,7 +122,7 @@ def _other_faces(showings: TrackSpeakerPairs, gallery: Gallery) -> tuple[Array, 
 def _merged(voices: Voices, screen: Screen, labels: Array) -> Array:
     """Two speakers with one face become one, unless their voices outweigh that."""
     while True:
-        by_face = _survey(screen, labels)[2].of_speakers()
+        by_face = _survey(voices, screen, labels)[2].of_speakers()
         by_face = np.minimum(by_face, by_face.T)
         odds = np.where(by_face > _TELLING, by_face + voices.evidence(labels), 0)
         np.fill_diagonal(odds, 0)
@@ -142,7 +134,7 @@ def _merged(voices: Voices, screen: Screen, labels: Array) -> Array:
 
 def _smoothed(voices: Voices, screen: Screen, labels: Array) -> Array:
     """Each segment is drawn to the speaker whose face speaks during it, and away from one whose face is still."""
-    showings, meetings, gallery = _survey(screen, labels)
+    showings, meetings, gallery = _survey(voices, screen, labels)
     whose = gallery.of_showings(showings)
     sure = np.abs(showings.odds)[:, None]
     # A still face rules its owner out as far as it is surely theirs, and says nothing for the others.

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hemicycle.audio.embeddings import unit
-from hemicycle.core.grouping import sums
+from hemicycle.core.grouping import sums, unit
 from hemicycle.core.rows import Array
 
 _SAME = 0.88  # voices as alike as this are one, however many others are near

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from hemicycle.audio.embeddings import MODEL_STEPS, is_cepstral, unit
 from hemicycle.audio.segments import Segments
 from hemicycle.audio.spectrum import STEP_SECONDS
+from hemicycle.audio.voice_models import MODEL_STEPS
 from hemicycle.core.flsd import Projection, Scatter, solve
+from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.diarization.voice.clustering import agglomerate, stretches
 from hemicycle.diarization.voice.similarity import Groups, Scorer
+from hemicycle.models.calibration import VoiceCalibration
 
 _SAMPLES_PER_DIMENSION = 3  # with this many, the within-thread scatter is half trusted
 _LEAST_WEIGHT = 0.02
@@ -18,9 +20,6 @@ _PRIOR_PAIRS = 10  # the usual noise counts as much as this many pairs
 _USUAL_NOISE = 0.7
 _COSINE_RANGE = (0.05, 0.99)  # keeps the noise finite and above zero
 
-# A voice model was trained to keep each voice together, so its embeddings need less whitening than cepstra.
-_EMBEDDING_SHRINKAGE, _CEPSTRAL_SHRINKAGE = 0.85, 0.1
-_EMBEDDING_NEIGHBOURS, _CEPSTRAL_NEIGHBOURS = 0.75, 0.55
 
 # Embeddings only.
 _LEAST_RUN = 1.5  # in whole segments: shorter stretches tell little about the channel
@@ -34,11 +33,11 @@ _ALIKE_WITHIN = 0.3  # different voices are seldom nearer
 _LONE_SPREAD, _LONE_WIDENING = 0.35, 5.0  # one voice spreads less than this; the reach widens by the shortfall
 
 
-def fit(total: Scatter) -> Projection:
+def fit(total: Scatter, calibration: VoiceCalibration) -> Projection:
     """FLsD, shrunk the more the fewer the samples are."""
     width = len(total.mean)
     doubt = width / (width + (total.samples - total.threads) / _SAMPLES_PER_DIMENSION)
-    least = _CEPSTRAL_SHRINKAGE if is_cepstral(total.mean) else _EMBEDDING_SHRINKAGE
+    least = calibration.shrinkage
     return solve(total, shrinkage=least + (1 - least) * doubt)
 
 
@@ -48,17 +47,19 @@ def measurable(segments: Segments) -> Array:
     return weight >= min(_FULL, weight.max())
 
 
-def place(segments: Segments, projection: Projection | None) -> tuple[Groups, Scorer]:
+def place(segments: Segments, calibration: VoiceCalibration, projection: Projection | None) -> tuple[Groups, Scorer]:
     """Each segment as a group of its own, and the session's yardsticks."""
-    return (_place_cepstra if is_cepstral(segments.voice) else _place_embeddings)(segments, projection)
+    return (_place_cepstra if calibration.centred else _place_embeddings)(segments, calibration, projection)
 
 
-def _place_embeddings(segments: Segments, projection: Projection | None) -> tuple[Groups, Scorer]:
+def _place_embeddings(
+    segments: Segments, calibration: VoiceCalibration, projection: Projection | None
+) -> tuple[Groups, Scorer]:
     """Directions from the model's own origin: that is the average voice, and the mean of a few speakers is not."""
 
     def placed_at(positions: Array) -> tuple[Groups, Scorer]:
         noise = _noise(segments, positions)
-        return _grouped(segments, noise, positions, positions[:, :0]), Scorer(noise, _EMBEDDING_NEIGHBOURS)
+        return _grouped(segments, noise, positions, positions[:, :0]), Scorer(noise, calibration.neighbours)
 
     return placed_at(_without_channel(*placed_at(segments.voice @ projection.axes if projection else segments.voice)))
 
@@ -77,7 +78,9 @@ def _without_channel(placed: Groups, similarity: Scorer) -> Array:
     return placed.direction - trust * (1 - kept) * np.outer(placed.direction @ axis, axis)
 
 
-def _place_cepstra(segments: Segments, projection: Projection | None) -> tuple[Groups, Scorer]:
+def _place_cepstra(
+    segments: Segments, calibration: VoiceCalibration, projection: Projection | None
+) -> tuple[Groups, Scorer]:
     """Directions from the session's mean, in which the room cancels out. Axes count by how well they separate."""
     positions = centred = segments.voice - np.average(segments.voice, axis=0, weights=_weights(segments))
     share = np.ones(centred.shape[1])
@@ -89,7 +92,7 @@ def _place_cepstra(segments: Segments, projection: Projection | None) -> tuple[G
     positions = np.pad(positions, ((0, 0), (0, 1)), constant_values=np.sqrt(_LIFT * share.sum()))
     first, second, weight = _pairs(segments)
     plain = centred / np.sqrt(_typical(((centred[first] - centred[second]) ** 2).sum(1) * weight / 2, len(share)))
-    similarity = Scorer(_noise(segments, positions), _CEPSTRAL_NEIGHBOURS, _alike_within(segments, plain))
+    similarity = Scorer(_noise(segments, positions), calibration.neighbours, _alike_within(segments, plain))
     return _grouped(segments, similarity.noise, positions, plain), similarity
 
 

@@ -8,10 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
-from hemicycle.audio.embeddings import is_cepstral, unit
 from hemicycle.audio.segments import Segments
 from hemicycle.core.flsd import Projection, Scatter
-from hemicycle.core.grouping import renumbered, sums
+from hemicycle.core.grouping import renumbered, sums, unit
 from hemicycle.core.labelling import Labelling, Points, Turns, bridge
 from hemicycle.core.rows import Array, Rows, touches
 from hemicycle.diarization.voice import space
@@ -19,11 +18,11 @@ from hemicycle.diarization.voice.clustering import agglomerate, divide_to, reduc
 from hemicycle.diarization.voice.sequence import Sequence
 from hemicycle.diarization.voice.similarity import Groups, Scorer
 from hemicycle.diarization.voice.space import fit
+from hemicycle.models.calibration import VoiceCalibration
 
 __all__ = ["Voices", "fit", "scatter"]
 
 _ABRUPT_SECONDS = 0.3
-_CEPSTRAL_PASSES = 2  # of fitting and clustering; a third changes nothing
 _PASSES = 2  # of merging and smoothing
 _LEAST_SPEAKER = 0.6  # in whole segments: less speech cannot show that a voice is new
 _PHRASE = 1.25  # in whole segments: a turn no longer than this can sound unlike the rest of its speaker
@@ -35,9 +34,11 @@ _CERTAIN = 50.0  # log odds
 _CHANCE_COSINE = 0.1  # the deviation of the cosine between a segment and an unrelated voice
 
 
-def scatter(segments: Segments, cuts: Array | None = None, threads: Array | None = None) -> Scatter:
+def scatter(
+    segments: Segments, calibration: VoiceCalibration, cuts: Array | None = None, threads: Array | None = None
+) -> Scatter:
     """A session's partial scatter. `cuts` are the picture's; `threads` are labels that faces have helped to find."""
-    kept, threads = space.measurable(segments), _first_pass(segments) if threads is None else threads
+    kept, threads = space.measurable(segments), _first_pass(segments, calibration) if threads is None else threads
     if cuts is not None:  # where the speaker changes without a pause, a segment with a cut in it may hold both voices
         abrupt = np.pad((np.diff(threads) != 0) & (segments.start[1:] - segments.end[:-1] < _ABRUPT_SECONDS), 1)
         clear = kept & ~(touches(segments, Rows(cuts, cuts)) & (abrupt[:-1] | abrupt[1:]))
@@ -45,13 +46,14 @@ def scatter(segments: Segments, cuts: Array | None = None, threads: Array | None
     return Scatter.of(segments.voice[kept], threads[kept])
 
 
-def _first_pass(segments: Segments) -> Array:
+def _first_pass(segments: Segments, calibration: VoiceCalibration) -> Array:
     """Neighbouring segments show how a voice varies at one microphone only, so the threads are whole clusters."""
-    if not is_cepstral(segments.voice):
-        return Voices.of(segments, None).cluster()
+    if not calibration.first_passes:
+        return Voices.of(segments, calibration, None).cluster()
     kept, threads = space.measurable(segments), segments.local
-    for _ in range(_CEPSTRAL_PASSES):  # cepstra need a projection even to find those
-        threads = Voices.of(segments, fit(Scatter.of(segments.voice[kept], threads[kept]))).cluster()
+    for _ in range(calibration.first_passes):
+        projection = fit(Scatter.of(segments.voice[kept], threads[kept]), calibration)
+        threads = Voices.of(segments, calibration, projection).cluster()
     return threads
 
 
@@ -60,12 +62,13 @@ class Voices:
     """A session's segments, in the space where they are compared. There is at least one."""
 
     segments: Segments
+    calibration: VoiceCalibration
     placed: Groups
     similarity: Scorer
 
     @staticmethod
-    def of(segments: Segments, projection: Projection | None) -> "Voices":
-        return Voices(segments, *space.place(segments, projection))
+    def of(segments: Segments, calibration: VoiceCalibration, projection: Projection | None) -> "Voices":
+        return Voices(segments, calibration, *space.place(segments, calibration, projection))
 
     def cluster(self, count: int | None = None) -> Array:
         """Labels from the sound alone, already smoothed; `count` fixes the number of speakers."""

@@ -6,14 +6,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hemicycle.core.intervals import Interval, Intervals, common, less, seconds, united
+from hemicycle.core.intervals import Interval, Intervals, Timeline, common, less, seconds, united
 
 Basis = Literal["forgotten", "user", "list", "voice"]
 RANK: dict[Basis, int] = {"forgotten": 0, "user": 1, "list": 2, "voice": 3}  # the lowest wins
 _SLIVER_SECONDS = 1.0  # what two labellings of one speaker may differ by
-
-Timeline = dict[int, Intervals]
-"""When each of a session's speakers holds the floor."""
 
 
 class Claim(Struct, frozen=True, omit_defaults=True):

@@ -9,12 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hemicycle.archive.part import Part
-from hemicycle.archive.schemas import SESSION_TABLES
+from hemicycle.archive.schemas import LABEL_TABLES
 from hemicycle.archive.timelines import speakers_table, totals
 from hemicycle.archive.writer import SessionRows, table_of
-from hemicycle.core.intervals import as_rows, less, seconds
+from hemicycle.core.intervals import Timeline, as_rows, less, seconds
 from hemicycle.core.rows import Rows, touches
-from hemicycle.identity.decisions.claims import Timeline
 from hemicycle.scoring.tally import HEADINGS
 
 _OF_THE_PERSON = ("private/prints", "private/thumbnails", "private/points")
@@ -26,7 +25,7 @@ def corrected(part: Part, session: str, timeline: Timeline, forgotten: Collectio
     before = part.timeline(session)
     if before == timeline and not forgotten:
         return None
-    old = {name: part.rows(name, session) for name in SESSION_TABLES}
+    old = {name: part.rows(name, session) for name in LABEL_TABLES}
     moved = {speaker: less(spans, timeline.get(speaker, [])) for speaker, spans in before.items()}
     gone = {*forgotten, *(one for one in before if seconds(moved[one]) > _MOSTLY_MOVED * seconds(before[one]))}
     new = old | {name: _without(old[name], "speaker", gone) for name in _OF_THE_PERSON}

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from hemicycle.core.intervals import Interval, Intervals, common, seconds, united
+from hemicycle.core.intervals import Interval, Intervals, Timeline, common, seconds, united
 from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import Basis, Claim, Timeline, claim_on, with_correction, with_speaker
+from hemicycle.identity.decisions.claims import Basis, Claim, claim_on, with_correction, with_speaker
 from hemicycle.identity.decisions.roster import Identity, Roster
 from hemicycle.identity.linking.groups import Speaker
 

@@ -8,7 +8,8 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry
+from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.writer import Writer
 from hemicycle.core.rows import Array, pack, unpack
 from hemicycle.core.storage import Location
@@ -86,8 +87,11 @@ class Records:
 
     @property
     def voice_model(self) -> str:
-        recipe = self.archive.recipe
-        return (recipe.voice_sha256 or recipe.method) if recipe else ""
+        """Equal for voiceprints that can be compared."""
+        if not (recipe := self.archive.recipe):
+            return ""
+        space = recipe.method_with({}).space("voice")
+        return (recipe.voice_sha256 or recipe.method) + ("" if space == FIRST_SPACE else f"@{space}")
 
     @property
     def _references(self) -> Location:

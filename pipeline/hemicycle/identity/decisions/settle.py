@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec.structs import replace
 
-from hemicycle.core.intervals import Intervals, common, less, seconds, shared_seconds, united
-from hemicycle.identity.decisions.claims import RANK, Basis, Claim, Timeline, holder
+from hemicycle.core.intervals import Intervals, Timeline, common, less, seconds, shared_seconds, united
+from hemicycle.identity.decisions.claims import RANK, Basis, Claim, holder
 
 _LEAST_OF_CLAIM = 0.25  # what a speaker must hold of a claim to be its heir
 _LONGEST_SEGMENT = 4.0  # erasing a stretch takes with it the features that reach this far into the turns around

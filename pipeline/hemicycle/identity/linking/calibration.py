@@ -10,10 +10,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from hemicycle.audio.embeddings import is_cepstral, unit
 from hemicycle.core.flsd import Projection, Scatter
+from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.diarization.voice import space
+from hemicycle.models.calibration import VoiceCalibration
 
 _QUANTILES = (0.9, 0.99)  # of strangers' similarity; the tail beyond is taken to be normal in Fisher's z
 _FEW_PAIRS = 50  # the usual quantiles count as much as this many pairs
@@ -23,30 +24,18 @@ _LEAST_RISE = 0.2  # in z, from the median to the first quantile: a few pairs ca
 _DOUBT = 0.1  # this far below the least threshold, two voices are plainly two
 
 
-@dataclass(frozen=True)
-class _Kind:
-    usual: tuple[float, float]  # the quantiles in z, for an archive too small to show its own
-    least: float  # no threshold is lower, however distinct the voices so far
-    farthest: float  # the mean squared distance, in one voice's variance, beyond which directions prove nothing
-
-
-_EMBEDDINGS = _Kind((0.31, 0.52), 0.5, np.inf)
-_CEPSTRA = _Kind((0.48, 0.87), 0.6, 0.6)
-
-
 @dataclass(frozen=True, eq=False)
 class Calibration:
     projection: Projection
-    kind: _Kind
+    model: VoiceCalibration
     strangers: tuple[float, float]  # the quantiles, in z
 
     @staticmethod
-    def of(voices: Scatter) -> "Calibration":
-        projection = space.fit(voices)
-        if is_cepstral(voices.mean):
-            return Calibration(projection, _CEPSTRA, _CEPSTRA.usual)
-        origin = np.zeros_like(voices.mean)  # a voice model's own is the average voice, however few the archive has
-        return Calibration(replace(projection, mean=origin), _EMBEDDINGS, _EMBEDDINGS.usual)
+    def of(voices: Scatter, model: VoiceCalibration) -> "Calibration":
+        projection = space.fit(voices, model)
+        if not model.centred:  # the model's own origin is the average voice, however few the archive has
+            projection = replace(projection, mean=np.zeros_like(voices.mean))
+        return Calibration(projection, model, model.stranger_quantiles)
 
     def place(self, voiceprints: Array) -> Array:
         """(n, d + 1): a direction, and last the root mean square that it was scaled from."""
@@ -64,7 +53,7 @@ class Calibration:
         if not count:
             return self
         found, trust = np.arctanh(np.concatenate(similarities).clip(-0.9999, 0.9999)), count / (count + _FEW_PAIRS)
-        high, higher = trust * np.quantile(found, _QUANTILES) + (1 - trust) * np.array(self.kind.usual)
+        high, higher = trust * np.quantile(found, _QUANTILES) + (1 - trust) * np.array(self.model.stranger_quantiles)
         shortfall = max(float(np.median(found)) + _LEAST_RISE - high, 0)
         return replace(self, strangers=(high + shortfall, higher + shortfall))
 
@@ -73,16 +62,18 @@ class Calibration:
         first, second, wanted = map(NormalDist().inv_cdf, (*_QUANTILES, 1 - risk))
         high, higher = self.strangers
         reached = np.tanh(high + (higher - high) * (wanted - first) / (second - first))
-        return max(float(reached), self.kind.least)
+        return max(float(reached), self.model.least_link)
 
     def are_unlike(self, first: Array, second: Array) -> bool:
-        return bool(similarity(first, second) < self.kind.least - _DOUBT)
+        return bool(similarity(first, second) < self.model.least_link - _DOUBT)
 
     def are_near(self, first: Array, second: Array) -> bool:
         """Cepstra are placed around the archive's mean, from which quite different voices can lie the same way."""
-        if self.kind.farthest == np.inf:
+        if self.model.farthest_link == np.inf:
             return True
-        return bool(((unit(first[:-1]) * first[-1] - unit(second[:-1]) * second[-1]) ** 2).sum() <= self.kind.farthest)
+        return bool(
+            ((unit(first[:-1]) * first[-1] - unit(second[:-1]) * second[-1]) ** 2).sum() <= self.model.farthest_link
+        )
 
 
 def similarity(first: Array, second: Array) -> Array:

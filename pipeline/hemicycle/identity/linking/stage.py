@@ -8,9 +8,8 @@ from functools import cached_property
 
 import msgspec
 
-from hemicycle.archive.catalog import digest
+from hemicycle.archive.entry import digest
 from hemicycle.archive.part import Part
-from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import FIRST_PART, Writer, table_of
 from hemicycle.core.intervals import seconds, united
 from hemicycle.identity.decisions.claims import Basis, Claim
@@ -45,11 +44,11 @@ def link(archive: Writer) -> None:
 def _judge_replacements(archive: Writer, keys: Mapping[str, str]) -> None:
     """Before any names reach the labels of a file that replaced another."""
     labelled = (entry for entry in archive.catalog if entry.had_labels(keys.get(entry.session, "")))
-    if pairs := [(entry.replaced, entry) for entry in labelled if entry.replaced]:
-        from hemicycle.runs.stages.replacements import judge  # slow to import, and seldom needed
+    if pairs := [(old, entry) for entry in labelled if (old := entry.replacement.previous)]:
+        from hemicycle.identity.replacements import judge  # slow to import, and seldom needed
 
         for old, new in pairs:
-            archive.catalog.put(judge(old, new, FeatureStore(archive.root)))
+            archive.catalog.put(judge(old, new, archive))
         archive.save_catalog()
 
 
@@ -85,9 +84,9 @@ class _Linker:
             entry = self.archive.catalog[session]
             decided, inherited = (claims_on(entry, pages, self.roster) for pages in (decisions, earlier))
             unlike = self._voices.unlike_in(part, session)
-            settled = settle(part.timeline(session), decided, inherited, united(entry.erased), unlike)
+            settled = settle(part.timeline(session), decided, inherited, united(entry.erasure.heard), unlike)
             forgotten = [speaker for speaker, (_, basis) in settled.known.items() if basis == "forgotten"]
-            if (decided or entry.erased) and (rows := corrected(part, session, settled.timeline, forgotten)):
+            if (decided or entry.erasure.heard) and (rows := corrected(part, session, settled.timeline, forgotten)):
                 corrections[session] = rows
             if inherited and earlier[session].voice_model != records.voice_model:
                 self.by_old_model.add(session)

@@ -1,19 +1,24 @@
 """An archive's voiceprints, placed where they can be compared."""
 
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 import numpy as np
+import pyarrow.compute as pc
 
+from hemicycle.archive.header import Recipe
+from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.part import Part
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer
 from hemicycle.core.rows import Array
+from hemicycle.core.settings import Settings
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.linking.calibration import Calibration
 from hemicycle.identity.linking.groups import Group, Speaker
+from hemicycle.interfaces.method import Method
 
 _REFERENCE_SECONDS = 20.0  # what a person's reference clips count as
 
@@ -23,11 +28,16 @@ class ArchiveVoices:
 
     def __init__(self, archive: Writer) -> None:
         self._archive = archive
+        self._voiceprints_in = lru_cache(1)(lambda part: part.voiceprints(self._method.space("voice")))
+
+    @cached_property
+    def _method(self) -> Method:
+        return (self._archive.recipe or Recipe(Settings().method)).method_with({})
 
     @cached_property
     def calibration(self) -> Calibration | None:
-        voices = FeatureStore(self._archive.root).latest_fit().total.get("voice")
-        return Calibration.of(voices) if voices else None
+        voices = self._method.usable(FeatureStore(self._archive.root).latest_fit().total).get("voice")
+        return Calibration.of(voices, self._method.voice_calibration) if voices else None
 
     @cached_property
     def placed(self) -> dict[Speaker, Array]:
@@ -37,10 +47,16 @@ class ArchiveVoices:
             (session, speaker): placed
             for name in self._archive.parts("private/prints")
             for part in [Part(self._archive, name)]
-            for session in part.voiceprints
+            for session in self._voiceprints_in(part)
             if session in finished
             for speaker, placed in self._placed_in(part, session).items()
         }
+
+    def outdated(self) -> set[str]:
+        """The finished sessions whose voiceprints are of another space, so that no new speaker is linked to them."""
+        rows = self._archive.table("private/prints")
+        differs = pc.not_equal(pc.fill_null(rows["space"], FIRST_SPACE), self._method.space("voice"))
+        return set(rows["session"].filter(pc.and_(differs, pc.is_valid(rows["voiceprint"]))).to_pylist())
 
     def calibrated(self) -> Calibration | None:
         """On the newest sessions, as many as it takes."""
@@ -84,7 +100,7 @@ class ArchiveVoices:
         }
 
     def _placed_in(self, part: Part, session: str) -> dict[int, Array]:
-        if not self.calibration or session not in part.voiceprints:
+        if not self.calibration or session not in self._voiceprints_in(part):
             return {}
-        speakers, voiceprints = part.voiceprints[session]
+        speakers, voiceprints = self._voiceprints_in(part)[session]
         return dict(zip(speakers, self.calibration.place(voiceprints), strict=True))

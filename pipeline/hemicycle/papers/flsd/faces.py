@@ -22,6 +22,8 @@ _SHRINKAGE = 0.5  # a session has few faces for 500 dimensions, so the bare scat
 
 @dataclass(frozen=True, eq=False)
 class DominantFaces(SeenFaces):
+    stored_as = "dominant_faces"
+
     gabor: Array  # (n, 500)
     pixels: Array  # (n, 500)
     lips: Array  # (n, 2): the semi-axes of their ellipse

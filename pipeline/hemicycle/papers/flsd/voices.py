@@ -21,6 +21,8 @@ _NEIGHBOURS = 15
 class Cepstra(Rows):
     """Blocks of frames. Texture windows are put together from these, so that they can cross chunks."""
 
+    stored_as = "cepstra"
+
     moments: Array  # (n, 2 * coefficients): the mean of each MFCC, then the mean of its square
 
 

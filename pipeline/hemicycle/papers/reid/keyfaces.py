@@ -25,6 +25,8 @@ Keyface = tuple[float, float, Array, bytes, float, Array, Array]
 
 @dataclass(frozen=True, eq=False)
 class Keyfaces(SeenFaces):
+    stored_as = "keyfaces"
+
     asymmetry: Array  # zero for a perfectly frontal pose
     face: Array  # (n, 60, 60) grey
     head_shoulder: Array  # likewise

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter
 
-from hemicycle.core.recording import Chunk
 from hemicycle.core.rows import Array, Rows
 from hemicycle.media.frame import Frame
+from hemicycle.media.recording import Chunk
 from hemicycle.media.video import frames
 from hemicycle.video.boxes import in_pixels, in_shares, jpeg
 from hemicycle.video.detect import detect
@@ -36,6 +36,8 @@ _PORTRAIT_PIXELS, _PORTRAIT_ZOOM = 112, 1.6
 @dataclass(frozen=True, eq=False)
 class Changes(Rows):
     """One row for each frame looked at, lasting until the next is due."""
+
+    stored_as = "changes"
 
     change: Array  # normalised absolute difference from the previous frame's grey histogram, 0 to 1
 

@@ -1,26 +1,31 @@
 """Taking one batch of sessions through extract, thread, fit and label, and publishing it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer
+from hemicycle.core.needs import Needs
 from hemicycle.core.progress import Progress, clock, counted
-from hemicycle.core.settings import Settings
 from hemicycle.engines.base import Engine
 from hemicycle.engines.task import Outcome
-from hemicycle.errors import HemicycleError
-from hemicycle.models.files import Models
-from hemicycle.runs.stages.extract import extract, extraction_needs
+from hemicycle.errors import BadInput, HemicycleError
+from hemicycle.interfaces.extractor import Extractor
+from hemicycle.interfaces.method import Method
+from hemicycle.models.files import ModelFiles
+from hemicycle.runs.stages.extract import Extraction, extract
 from hemicycle.runs.stages.fit import fit
 from hemicycle.runs.stages.job import Job
 from hemicycle.runs.stages.label import label
 from hemicycle.runs.stages.plan import Plan
 from hemicycle.runs.stages.tabulate import tabulate
 from hemicycle.runs.stages.thread import thread
+
+Value = TypeVar("Value")
 
 _MOST_SESSIONS = 200  # bounds the results that the driver holds
 
@@ -49,42 +54,57 @@ class Batch:
     planned: Plan  # collects the failures
     seconds: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(float)))
 
-    def extract(self, models: Callable[[], Models]) -> None:
-        """The models are looked for only if there is something to decode."""
-        chunks = [(job, span) for job in self.jobs for span in job.work.missing_spans(job.entry)]
-        if not chunks:
-            return
-        lengths = [end - start for _, (start, end) in chunks]
-        self.progress.begin(f"Extracting {clock(sum(lengths))} in {counted(len(chunks), 'chunk')}", sum(lengths))
-        wanted = (chunk for chunk in chunks if self._is_alive(chunk[0]))
-        needs = extraction_needs(max(lengths))
-        for (job, (start, end)), outcome in self.engine.map(partial(extract, models()), wanted, needs):
-            self._account(job, "extract", outcome)
-            self.progress.advance(end - start)
+    def check(self) -> None:
+        """Drop the sessions that the method cannot work on."""
+        for job in self.jobs:
+            try:
+                job.method.check(job.recording)
+            except BadInput as error:
+                self._account(job, "extract", Outcome(error))
 
-    def thread_and_fit(self, settings: Settings) -> int:
-        work = FeatureStore(self.archive.root)
-        stored = work.scatter_keys()
+    def extract(
+        self, tasks: Sequence[Extraction], models: Callable[[Iterable[Extractor]], ModelFiles], verb: str = "Extracting"
+    ) -> None:
+        """The models are looked for only if there is something to decode."""
+        if not tasks:
+            return
+        seconds, all_needs = sum(task.seconds for task in tasks), [task.needs for task in tasks]
+        self.progress.begin(f"{verb} {clock(seconds)} in {counted(len(tasks), 'chunk')}", seconds)
+        files = models(extractor for task in tasks for extractor in task.extractors.values())
+        needs = Needs(max(one.memory for one in all_needs), max(one.seconds for one in all_needs))
+        wanted = (task for task in tasks if self._is_alive(task.job))
+        for task, outcome in self.engine.map(partial(extract, files), wanted, needs):
+            self._account(task.job, "extract", outcome)
+            self.progress.advance(task.seconds)
+
+    def results(
+        self, stage: str, function: Callable[[Job], Value], jobs: Sequence[Job] | None = None
+    ) -> Iterator[tuple[Job, Value]]:
+        """Run a task for each of these jobs, or for all. One that fails leaves the batch."""
+        for job, outcome in self.engine.map(function, list(self.jobs if jobs is None else jobs)):
+            if self._account(job, stage, outcome):
+                yield job, outcome.unwrap()
+            self.progress.advance()
+
+    def thread_and_fit(self, method: Method) -> int:
+        store = FeatureStore(self.archive.root)
+        stored = store.scatter_keys()
         if waiting := [job for job in self.jobs if job.entry.scatter_key not in stored]:
-            self.progress.begin(f"Threading {counted(len(waiting), 'session')}", len(waiting))
-            for job, outcome in self.engine.map(thread, waiting):
-                if self._account(job, "thread", outcome):
-                    stored.add(job.entry.scatter_key)
-                self.progress.advance()
+            self.progress.begin(
+                f"Learning what varies within each speaker, from {counted(len(waiting), 'session')}", len(waiting)
+            )
+            stored |= {job.entry.scatter_key for job, _ in self.results("thread", thread, waiting)}
         self.archive.lease.confirm()
         members = frozenset(stored.intersection(entry.scatter_key for entry in self.archive.catalog.kept()))
-        return fit(work, members, settings, self.engine) if self.jobs else 0
+        return fit(store, members, method, self.engine) if self.jobs else 0
 
     def label_and_publish(self, recipe: Recipe, version: int) -> None:
         if not self.jobs:
             return
         self.progress.begin(f"Labelling {counted(len(self.jobs), 'session')}", len(self.jobs))
         results = {}
-        for job, outcome in self.engine.map(partial(label, version), list(self.jobs)):
-            if self._account(job, "label", outcome):
-                session = job.entry.session
-                results[session] = tabulate(job, outcome.unwrap(), recipe, version, self.seconds[session])
-            self.progress.advance()
+        for job, found in self.results("label", partial(label, version)):
+            results[job.entry.session] = tabulate(job, found, recipe, version, self.seconds[job.entry.session])
         self.archive.publish(results)
 
     def _is_alive(self, job: Job) -> bool:
@@ -97,5 +117,5 @@ class Batch:
             return True
         if self._is_alive(job):
             self.jobs = [other for other in self.jobs if other is not job]
-            self.planned.fail(job.source, job.entry.stamp, stage, outcome.result)
+            self.planned.fail(job.source, job.entry.file.stamp, stage, outcome.result)
         return False

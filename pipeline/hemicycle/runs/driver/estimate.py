@@ -8,10 +8,11 @@ from hemicycle.archive.reader import Archive
 from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location
 from hemicycle.engines.base import Engine
-from hemicycle.runs.driver.recipe import RecipeRequest, choose_recipe
+from hemicycle.runs.driver.recipe import choose_recipe
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.driver.schedule import find_inputs, plan_run, schedule, to_retry
 from hemicycle.runs.driver.visibility import required_on_workers
+from hemicycle.runs.stages.extract import Extraction, method_extractions
 
 # Per second of media, on the machine of docs/benchmarks.md.
 _SOUND_CORE_SECONDS = 1 / 200
@@ -47,24 +48,30 @@ class _NewArchive(Archive):
 def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     inputs = find_inputs(request, engine)
     archive = Archive(request.out.uri) if read_header(request.out) else _NewArchive(request.out)
-    recipe = choose_recipe(RecipeRequest.of(request, bool(engine.address), dry_run=True), archive.recipe, request.out)
+    recipe = choose_recipe(request, archive.recipe, dry_run=True)
     with required_on_workers(engine, [item.source for item in inputs]):
         planned = plan_run(request, inputs or to_retry(request, read_failures(archive)), archive, engine, progress)
     jobs = schedule(request, planned, archive, recipe)
     keys = archive.finished_keys()
     entries = [archive.catalog[session] for session in planned.sources] if inputs else archive.catalog.kept()
-    chunks = [(end - start, job.recording) for job in jobs for start, end in job.work.missing_spans(job.entry)]
-    heard = sum(seconds for seconds, recording in chunks if recording.sound)
-    seen = [(seconds, recording.picture) for seconds, recording in chunks if recording.picture]
+    tasks = [task for job in jobs for task in method_extractions(job)]
+    heard = sum(task.seconds for task in _decoding("sound", tasks))
+    seen = [
+        (task.seconds, picture) for task in _decoding("picture", tasks) if (picture := task.chunk.recording.picture)
+    ]
     watched = sum(seconds for seconds, _ in seen)
     pixels = sum(seconds * picture.width * picture.height * picture.frame_rate for seconds, picture in seen)
-    streams = sum(bool(job.recording.sound) + bool(job.recording.picture) for job in jobs) if chunks else 0
+    streams = sum(bool(job.recording.sound) + bool(job.recording.picture) for job in jobs) if tasks else 0
     return Estimate(
         sessions=len(jobs),
         finished=sum(entry.is_finished(keys) for entry in entries),
         duplicates=len(planned.duplicates),
         failures=list(planned.failures.values()),
-        media_seconds=sum(seconds for seconds, _ in chunks),
+        media_seconds=sum(task.seconds for task in tasks),
         core_seconds=heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS,
         storage_bytes=heard * _SOUND_BYTES + watched * _PICTURE_BYTES + streams * _STREAM_BYTES,
     )
+
+
+def _decoding(stream: str, tasks: list[Extraction]) -> list[Extraction]:
+    return [task for task in tasks if any(one.streams[0] == stream for one in task.extractors.values())]

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from hemicycle.archive.failures import Failure
-from hemicycle.core.settings import Choices, Settings, merged, read_config, settings_from
+from hemicycle.core.settings import MODEL_SETTINGS, Choices, Settings, merged, read_config, settings_from
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
+from hemicycle.interfaces.registry import labelling_choices, method_named
 
-_RUN_WIDE = ("method", "voice_model", "chunk_seconds", "batch_hours")
+_RUN_WIDE = ("method", *MODEL_SETTINGS, "chunk_seconds", "batch_hours")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Request:
     sessions: tuple[str, ...] = ()  # these three limit `relabel`
     since: date | None = None
     until: date | None = None
+    is_temporary: bool = False  # the archive is deleted afterwards, so nothing is kept in it for the user
 
     @staticmethod
     def of(
@@ -38,12 +40,14 @@ class Request:
         return Request(tuple(inputs), Location.of(out), choices, models_folder(models), **flags)
 
     def __post_init__(self) -> None:
-        settings_from(self.choices)
+        method_named(self.settings.method)
         if (self.sessions or self.since or self.until) and not self.relabel:
             raise UsageError("--session, --since and --until limit --relabel, and need it")
         if not self.inputs and self.choices.keys() & {"modality", "audio_track"}:
             raise UsageError("--modality and --audio-track choose what to decode, so name the recordings as inputs")
-        if not (self.inputs or self.relabel or self.reextract or self.retry_failed) and self.session_choices:
+        if not (self.inputs or self.relabel or self.reextract or self.retry_failed) and labelling_choices(
+            self.session_choices
+        ):
             raise UsageError("Name the recordings that these settings are for, or add --relabel to apply them to all")
 
     @property
@@ -65,6 +69,7 @@ def models_folder(given: Place | None) -> Path | None:
 class Summary:
     archive: str
     done: list[str] = field(default_factory=list)  # sessions labelled by this run
+    extended: dict[str, list[str]] = field(default_factory=dict)  # by optional extractor, the sessions that it did
     unchanged: list[str] = field(default_factory=list)  # inputs that were finished already
     duplicates: dict[str, str] = field(default_factory=dict)  # source -> the session that it repeats
     failures: list[Failure] = field(default_factory=list)

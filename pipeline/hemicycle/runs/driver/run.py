@@ -2,30 +2,33 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-
-from msgspec.structs import replace
+from functools import partial
 
 from hemicycle.archive.failures import Failures, read_failures, write_failures
 from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
 from hemicycle.core.addresses import redact
-from hemicycle.core.progress import Progress, counted
+from hemicycle.core.progress import Progress, counted, log
 from hemicycle.engines.base import Engine
 from hemicycle.errors import UsageError
 from hemicycle.identity.linking.stage import link
-from hemicycle.models.files import Models
+from hemicycle.identity.linking.voiceprints import ArchiveVoices
+from hemicycle.interfaces.extractor import Extractor
+from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch, batches
-from hemicycle.runs.driver.recipe import RecipeRequest, check_models, choose_recipe, models_for, shared_through
+from hemicycle.runs.driver.optional import pending_optional, run_optional
+from hemicycle.runs.driver.recipe import check_models, choose_recipe, model_files, shared_through
 from hemicycle.runs.driver.request import Request, Summary
-from hemicycle.runs.driver.schedule import find_inputs, plan_run, schedule, to_retry
+from hemicycle.runs.driver.schedule import find_inputs, finished_jobs, plan_run, readable, schedule, to_retry
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
-from hemicycle.runs.stages.fit import fit_settings
-from hemicycle.runs.stages.job import Job, settings_of
+from hemicycle.runs.stages.extract import method_extractions
+from hemicycle.runs.stages.fit import fitting_method
+from hemicycle.runs.stages.job import Job, method_of
 from hemicycle.runs.stages.plan import Plan
 from hemicycle.runs.stages.tabulate import described
 
@@ -35,12 +38,14 @@ _LINKING_SHARE = 0.1  # linking reads the whole archive, so within a run it wait
 def run(request: Request, engine: Engine, progress: Progress) -> Summary:
     began = time.perf_counter()
     inputs = find_inputs(request, engine)
-    header, requested = read_header(request.out), RecipeRequest.of(request, on_cluster=bool(engine.address))
+    header = read_header(request.out)
     stored = header.recipe if header else None
-    recipe = choose_recipe(requested, stored, request.out)
+    recipe = choose_recipe(request, stored)
     with writing(request.out.uri, create=True) as archive:
+        if not request.is_temporary:
+            engine.tracebacks = archive.root / "state/tracebacks"
         if archive.recipe != stored:  # another run came between
-            recipe = choose_recipe(requested, archive.recipe, request.out)
+            recipe = choose_recipe(request, archive.recipe)
         with required_on_workers(engine, [item.source for item in inputs], archive.lease.file):
             summary = _Driver(request, recipe, archive, engine, progress).through(inputs)
         summary.seconds = time.perf_counter() - began
@@ -60,7 +65,7 @@ class _Driver:
     progress: Progress
 
     def through(self, inputs: Sequence[Input]) -> Summary:
-        request, archive, work = self.request, self.archive, FeatureStore(self.archive.root)
+        request, archive, store = self.request, self.archive, FeatureStore(self.archive.root)
         link(archive)  # what a killed run or `name` left undone, before any labels are replaced
         earlier = read_failures(archive)
         inputs = inputs or to_retry(request, earlier)
@@ -75,18 +80,28 @@ class _Driver:
         write_failures(archive, untried | planned.failures)
         done: list[Job] = []
         linked = 0
-        for batch in batches(jobs, request.settings.batch_hours, work.latest_fit().members):
+        for batch in batches(jobs, request.settings.batch_hours, store.latest_fit().members):
             done += self._finish(batch, planned)
             write_failures(archive, untried | planned.failures)
             if len(done) - linked >= _LINKING_SHARE * (len(archive.catalog) - len(jobs) + linked):
                 link(archive)
                 linked = len(done)
         link(archive)
-        work.discard_all_but(archive.catalog.kept())
+        extended = self._run_optional(planned)
+        write_failures(archive, untried | planned.failures)
+        if done and (outdated := ArchiveVoices(archive).outdated()):
+            log.warning(
+                "New speakers are not linked to those of %s with older voice features, until --relabel",
+                counted(len(outdated), "session"),
+            )
+        store.discard_all_but(archive.catalog.kept())
         return Summary(
             archive.root.uri,
             done=[job.entry.session for job in done],
-            unchanged=sorted(planned.sources.keys() - {job.entry.session for job in jobs}),
+            extended=extended,
+            unchanged=sorted(
+                (planned.sources.keys() - {job.entry.session for job in jobs}).difference(*extended.values())
+            ),
             duplicates=planned.duplicates,
             failures=sorted(planned.failures.values(), key=lambda failure: failure.source),
             media_seconds=sum(job.entry.recording.duration for job in done),
@@ -95,14 +110,21 @@ class _Driver:
     def _finish(self, jobs: list[Job], planned: Plan) -> list[Job]:
         """Returns the jobs that did not fail."""
         batch = Batch(jobs, self.archive, self.engine, self.progress, planned)
-        batch.extract(self._models)
+        batch.check()
+        batch.extract([task for job in batch.jobs for task in method_extractions(job)], self._models)
         entries = [*self.archive.catalog.kept(), *(job.entry for job in batch.jobs)]
-        version = batch.thread_and_fit(fit_settings(entries, self.recipe))
+        version = batch.thread_and_fit(fitting_method(entries, self.recipe))
         batch.label_and_publish(self.recipe, version)
         return batch.jobs
 
-    def _models(self) -> Models:
-        models = models_for(self.recipe, self.request.models_folder)
+    def _run_optional(self, planned: Plan) -> dict[str, list[str]]:
+        """By optional extractor, the sessions that it has now done."""
+        pending = pending_optional(finished_jobs(self.request, planned, self.archive, self.recipe))
+        tools = self.archive, self.engine, self.progress, planned, self._models
+        return {name: run_optional(name, readable(jobs, jobs, planned), *tools) for name, jobs in pending.items()}
+
+    def _models(self, extractors: Iterable[Extractor]) -> ModelFiles:
+        models = model_files(extractors, self.request.models_folder)
         return shared_through(self.archive.root, models) if self.engine.address else models
 
     def _check_models(self) -> None:
@@ -110,7 +132,8 @@ class _Driver:
         seconds = self.request.settings.chunk_seconds
         chunks = sum(math.ceil(entry.recording.duration / seconds) for entry in self.archive.catalog.kept())
         workers = max(min(chunks, self.engine.workers or 1), 1)
-        for _, outcome in self.engine.map(check_models, [self._models()] * workers):
+        extractors = self.recipe.method_with({}).extractors()
+        for _, outcome in self.engine.map(partial(check_models, extractors), [self._models(extractors)] * workers):
             outcome.unwrap()
 
     def _adopt_recipe(self, planned: Plan) -> None:
@@ -124,8 +147,8 @@ class _Driver:
                     f"{lost[0].recording.source}. Name the recordings as inputs, or `hemicycle forget` the sessions"
                 )
             for entry in self.archive.catalog.kept():
-                settings_of(entry.with_choices(self.request.session_choices), self.recipe)
-                self.archive.catalog.put(replace(entry, features_key=""))  # or its old scatter would be added in
+                method_of(entry.with_choices(self.request.session_choices), self.recipe)
+                self.archive.catalog.put(entry.with_keys(settings=""))  # or its old scatter would be added in
             self._check_models()
             self.archive.withdraw(self.archive.finished_keys())
             self.archive.save_catalog()
@@ -145,7 +168,7 @@ def _describe_sessions(archive: Writer) -> None:
             changed[entry.session] = table_of("sessions", [current])
     archive.replace_rows("sessions", changed)
     if replaced:
-        archive.withdraw(replaced)
+        archive.remove(replaced)
 
 
 def _besides(failures: Failures, sources: Sequence[str]) -> Failures:

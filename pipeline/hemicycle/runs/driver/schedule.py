@@ -2,9 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from msgspec.structs import replace
-
-from hemicycle.archive.catalog import digest
+from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.failures import Failures, read_failures
 from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.reader import Archive
@@ -12,12 +10,13 @@ from hemicycle.archive.store import FeatureStore
 from hemicycle.core.progress import Progress
 from hemicycle.engines.base import Engine
 from hemicycle.errors import TransientError, UsageError
+from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.driver.visibility import require_on_driver
 from hemicycle.runs.inputs.discover import discover
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
-from hemicycle.runs.stages.job import Job, keyed, settings_of
+from hemicycle.runs.stages.job import Job, keyed, method_of
 from hemicycle.runs.stages.plan import Plan, plan
 
 
@@ -48,24 +47,45 @@ def schedule(request: Request, planned: Plan, archive: Archive, recipe: Recipe) 
     failed = read_failures(archive)
     entries = [archive.catalog[session] for session in relabelled]
     resuming = any(
-        one.generation and finished[one.session] != one.labels_key and one.address not in failed for one in entries
+        one.keys.generation and finished[one.session] != one.labels_key and one.file.address not in failed
+        for one in entries
     )
     jobs = []
     for entry in archive.catalog.kept():
-        in_scope = request.reextract or not request.inputs or entry.session in planned.sources
-        if not in_scope or entry.address in planned.failures:
+        if not _is_in_scope(entry, request, planned):
             continue
-        if request.reextract or entry.session in relabelled:
+        if (
+            request.reextract
+            or entry.session in relabelled
+            or not (request.inputs or request.relabel or labelling_choices(request.session_choices))
+        ):
             entry = entry.with_choices(request.session_choices)
         if entry.session in relabelled and not resuming:
-            entry = replace(entry, generation=entry.generation + 1)
+            entry = entry.with_keys(generation=entry.keys.generation + 1)
         if request.reextract or not entry.is_finished(finished):
             entry = keyed(entry, recipe, chunk_seconds)
         archive.catalog.put(entry)
         if not entry.is_finished(finished):
-            source = planned.sources.get(entry.session, entry.recording.source)
-            jobs.append(Job(entry, source, settings_of(entry, recipe), FeatureStore(archive.root)))
-    return _readable(jobs, planned)
+            jobs.append(_job(entry, planned, archive, recipe))
+    undecoded = [job for job in jobs if job.entry.session not in planned.sources and job.store.missing_spans(job.entry)]
+    return readable(jobs, undecoded, planned)
+
+
+def finished_jobs(request: Request, planned: Plan, archive: Archive, recipe: Recipe) -> list[Job]:
+    """The finished sessions in the run's scope."""
+    finished = archive.finished_keys()
+    entries = (entry for entry in archive.catalog.kept() if _is_in_scope(entry, request, planned))
+    return [_job(entry, planned, archive, recipe) for entry in entries if entry.is_finished(finished)]
+
+
+def _is_in_scope(entry: Entry, request: Request, planned: Plan) -> bool:
+    is_wanted = request.reextract or not request.inputs or entry.session in planned.sources
+    return is_wanted and entry.file.address not in planned.failures
+
+
+def _job(entry: Entry, planned: Plan, archive: Archive, recipe: Recipe) -> Job:
+    source = planned.sources.get(entry.session, entry.recording.source)
+    return Job(entry, source, method_of(entry, recipe), FeatureStore(archive.root))
 
 
 def _to_relabel(request: Request, planned: Plan, archive: Archive) -> Collection[str]:
@@ -73,11 +93,13 @@ def _to_relabel(request: Request, planned: Plan, archive: Archive) -> Collection
     return chosen & planned.sources.keys() if request.inputs and not request.reextract else chosen
 
 
-def _readable(jobs: list[Job], planned: Plan) -> list[Job]:
+def readable(jobs: list[Job], undecoded: list[Job], planned: Plan) -> list[Job]:
     """A session that was not among the inputs is decoded only if its file is still the one that was planned."""
-    unseen = [job for job in jobs if job.entry.session not in planned.sources and job.work.missing_spans(job.entry)]
-    lost = {entry.session: entry for entry in out_of_reach([job.entry for job in unseen])}
+    lost = {
+        entry.session: entry
+        for entry in out_of_reach([job.entry for job in undecoded if job.entry.session not in planned.sources])
+    }
     for entry in lost.values():
         fault = TransientError("it has moved or changed, or its address was signed; name it as an input")
-        planned.fail(entry.recording.source, entry.stamp, "plan", fault)
+        planned.fail(entry.recording.source, entry.file.stamp, "plan", fault)
     return [job for job in jobs if job.entry.session not in lost]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry
 from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError
 from hemicycle.media.source import stamp
 
@@ -29,4 +29,4 @@ def out_of_reach(entries: Sequence[Entry]) -> list[Entry]:
     """Those whose recording is no longer at its stored source, as it was."""
     whole = [entry for entry in entries if entry.is_reachable]
     now = dict(zip((entry.session for entry in whole), stamps([one.recording.source for one in whole]), strict=True))
-    return [entry for entry in entries if now.get(entry.session) != entry.stamp]
+    return [entry for entry in entries if now.get(entry.session) != entry.file.stamp]

@@ -1,20 +1,61 @@
-"""Extract: decode one chunk, and store its features."""
+"""Extract: decode one chunk, and store the features of each extractor that lacks them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
 
 from hemicycle.core.intervals import Interval
-from hemicycle.core.recording import Chunk
-from hemicycle.engines.task import Needs
-from hemicycle.models.files import Models
+from hemicycle.core.needs import Needs
+from hemicycle.core.rows import Features
+from hemicycle.interfaces.extractor import ChunkInput, Extractor
+from hemicycle.media.recording import Chunk, Recording
+from hemicycle.models.files import ModelFiles
 from hemicycle.runs.stages.job import Job
 
-_MEMORY = 3 << 29
-_SLOWEST_PACE = 6  # seconds of work per second of media, past which the decoder counts as hung
-_START_UP_SECONDS = 120
+
+@dataclass(frozen=True)
+class Extraction:
+    """One task. Its extractors share the decoded sound."""
+
+    job: Job
+    chunk: Chunk
+    extractors: Mapping[str, Extractor]  # by key, in the order in which they run
+
+    @property
+    def span(self) -> Interval:
+        return self.chunk.start, self.chunk.end
+
+    @property
+    def seconds(self) -> float:
+        return self.chunk.end - self.chunk.start
+
+    @property
+    def needs(self) -> Needs:
+        return reduce(Needs.then, (extractor.needs(self.seconds) for extractor in self.extractors.values()))
 
 
-def extract(models: Models, task: tuple[Job, Interval]) -> None:
-    job, span = task
-    job.work.write_chunk(job.entry, span, job.method.extract(Chunk(job.recording, *span), job.settings, models))
+def extractions(
+    job: Job, recording: Recording, extractors: Sequence[Extractor], keys: Mapping[str, str]
+) -> Iterator[Extraction]:
+    """A task for each chunk that lacks the features under any of these keys, which are by extractor."""
+    missing = {name: set(job.store.missing_spans(job.entry, [key])) for name, key in keys.items()}
+    for span in job.entry.spans():
+        if lacking := {keys[one.name]: one for one in extractors if span in missing.get(one.name, ())}:
+            yield Extraction(job, Chunk(recording, *span), lacking)
 
 
-def extraction_needs(longest_chunk: float) -> Needs:
-    return Needs(_MEMORY, _START_UP_SECONDS + _SLOWEST_PACE * longest_chunk)
+def method_extractions(job: Job) -> Iterator[Extraction]:
+    return extractions(job, job.recording, job.method.extractors(), job.entry.keys.features)
+
+
+def extract(models: ModelFiles, task: Extraction) -> None:
+    entry, store = task.job.entry, task.job.store
+
+    def stored() -> Features:
+        keys = [key for key in entry.keys.features.values() if key not in task.extractors]
+        return Features.join(store.read_chunk(entry, key, task.span) for key in keys)
+
+    source = ChunkInput(task.chunk, models, stored)
+    for key, extractor in task.extractors.items():
+        source.fresh += (tables := extractor.extract(source))
+        store.write_chunk(entry, key, task.span, Features(*tables))

@@ -3,54 +3,48 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.store import FeatureStore, Fit
 from hemicycle.core.flsd import Scatter
-from hemicycle.core.method import method_for
-from hemicycle.core.settings import Settings, settings_from
 from hemicycle.engines.base import Engine
-from hemicycle.runs.stages.job import settings_of
+from hemicycle.interfaces.method import Method
+from hemicycle.runs.stages.job import method_of
 
 _FAN_IN = 16
 
 
-def reads_fit(settings: Settings) -> bool:
-    """Whether labelling uses the projections that are fitted over all sessions."""
-    return settings.projection and (settings.method == "fused" or settings.flsd.scope == "archive")
+def fitting_method(entries: Sequence[Entry], recipe: Recipe) -> Method:
+    """One fit serves all sessions, so it follows the settings of the last one that uses it."""
+    backward = (method_of(entry, recipe) for entry in reversed(entries) if entry.keys.settings)
+    return next((method for method in backward if method.uses_archive_projection), recipe.method_with({}))
 
 
-def fit_settings(entries: Sequence[Entry], recipe: Recipe) -> Settings:
-    """One fit serves all sessions, so it follows the last one that reads it."""
-    backward = (settings_of(entry, recipe) for entry in reversed(entries) if entry.features_key)
-    return next(filter(reads_fit, backward), settings_from({"method": recipe.method}))
-
-
-def fit(work: FeatureStore, members: frozenset[str], settings: Settings, engine: Engine) -> int:
+def fit(store: FeatureStore, members: frozenset[str], method: Method, engine: Engine) -> int:
     """The version fitted on exactly these scatters. The last version's sum is built on, unless it has lost a member."""
-    latest = work.latest_fit()
+    latest = store.latest_fit()
     if latest.version and latest.members == members:
         return latest.version
     growing = latest.members <= members
     keys = sorted(members - latest.members if growing else members)
     while len(keys) > _FAN_IN:
         groups = [keys[first : first + _FAN_IN] for first in range(0, len(keys), _FAN_IN)]
-        for _, outcome in engine.map(partial(_add_group, work), groups):
+        for _, outcome in engine.map(partial(_add_group, store), groups):
             outcome.unwrap()
         keys = [_sum_key(group) for group in groups]
-    return engine.call(partial(_solve, work, members, growing, settings), keys)
+    return engine.call(partial(_solve, store, members, growing, method), keys)
 
 
-def _add_group(work: FeatureStore, keys: Sequence[str]) -> None:
-    work.write_scatters(_sum_key(keys), added(map(work.read_scatters, keys)))
+def _add_group(store: FeatureStore, keys: Sequence[str]) -> None:
+    store.write_scatters(_sum_key(keys), added(map(store.read_scatters, keys)))
 
 
-def _solve(work: FeatureStore, members: frozenset[str], growing: bool, settings: Settings, keys: Sequence[str]) -> int:
-    latest = work.latest_fit()
+def _solve(store: FeatureStore, members: frozenset[str], growing: bool, method: Method, keys: Sequence[str]) -> int:
+    latest = store.latest_fit()
     if latest.version and latest.members == members:  # a retry of a task that was lost after it had written
         return latest.version
-    total = added([latest.total if growing else {}, *map(work.read_scatters, keys)])
-    work.write_fit(Fit(latest.version + 1, members, total), method_for(settings).fit(total, settings))
+    total = added([latest.total if growing else {}, *map(store.read_scatters, keys)])
+    store.write_fit(Fit(latest.version + 1, members, total), method.fit(method.usable(total)))
     return latest.version + 1
 
 

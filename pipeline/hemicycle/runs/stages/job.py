@@ -1,35 +1,37 @@
 """What a task needs to know of its session."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from hemicycle.archive.catalog import Entry, digest
+from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.store import FeatureStore
-from hemicycle.core.method import Method, method_for
-from hemicycle.core.recording import Recording
-from hemicycle.core.settings import Settings, settings_from
+from hemicycle.core.settings import Settings
+from hemicycle.interfaces.extractor import Extractor
+from hemicycle.interfaces.method import Method
+from hemicycle.media.recording import Recording
 
 
 @dataclass(frozen=True)
 class Job:
     entry: Entry
     source: str  # in full, so never to be shown or stored
-    settings: Settings
-    work: FeatureStore
+    method: Method
+    store: FeatureStore
 
     @property
-    def method(self) -> Method:
-        return method_for(self.settings)
+    def settings(self) -> Settings:
+        return self.method.settings
 
     @property
     def recording(self) -> Recording:
         return replace(streams_used(self.entry.recording, self.settings), source=self.source)
 
 
-def settings_of(entry: Entry, recipe: Recipe) -> Settings:
-    return settings_from(entry.choices | {"method": recipe.method}, f"the settings of {entry.session}")
+def method_of(entry: Entry, recipe: Recipe) -> Method:
+    return recipe.method_with(entry.choices, f"the settings of {entry.session}")
 
 
 def streams_used(recording: Recording, settings: Settings) -> Recording:
@@ -40,13 +42,24 @@ def streams_used(recording: Recording, settings: Settings) -> Recording:
     )
 
 
+def feature_keys(entry: Entry, recording: Recording, extractors: Sequence[Extractor]) -> dict[str, str]:
+    """By name, the key of each extractor that applies to these streams of the entry's recording."""
+
+    def key(extractor: Extractor) -> str:
+        tracks = [getattr(recording, stream) for stream in extractor.streams]
+        return digest(entry.file.fingerprint, [track and track.stream for track in tracks], extractor.signature())
+
+    return {extractor.name: key(extractor) for extractor in extractors if extractor.applies_to(recording)}
+
+
+def present_keys(entry: Entry, method: Method) -> Mapping[str, str]:
+    """The keys that the method's extractors would give the entry's features today."""
+    return feature_keys(entry, streams_used(entry.recording, method.settings), method.extractors())
+
+
 def keyed(entry: Entry, recipe: Recipe, chunk_seconds: float) -> Entry:
     """The entry with the keys of the work that its content and settings call for."""
-    settings = settings_of(entry, recipe)
-    used = streams_used(entry.recording, settings)
-    streams = [stream and stream.stream for stream in (used.sound, used.picture)]
-    extraction = method_for(settings).extraction_key(settings)
-    features_key = digest(entry.fingerprint, streams, recipe.method, recipe.voice_sha256, extraction)
-    if features_key != entry.features_key:  # otherwise it keeps the chunks that it has begun
-        entry = replace(entry, features_key=features_key, chunk_seconds=chunk_seconds)
-    return replace(entry, settings_key=digest(entry.choices))
+    features = dict(present_keys(entry, method_of(entry, recipe)))
+    if not (features.items() & entry.keys.features.items() or entry.keys.optional):  # else it keeps its chunks
+        entry = entry.with_keys(chunk_seconds=chunk_seconds)
+    return entry.with_keys(features=features, settings=entry.settings_digest)

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from hemicycle.archive.catalog import Catalog, Entry, digest
+from hemicycle.archive.catalog import Catalog
+from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.failures import Failure, Failures
 from hemicycle.core.addresses import redact
+from hemicycle.core.needs import Needs
 from hemicycle.core.progress import Progress, counted, log
-from hemicycle.core.recording import Recording
 from hemicycle.core.settings import Choices, merged
 from hemicycle.engines.base import Engine
-from hemicycle.engines.task import Needs
 from hemicycle.errors import BadInput, HemicycleError, TransientError
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import Recording
 from hemicycle.media.source import fingerprint
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.recognise import ProbedInput, recognise
@@ -43,7 +44,7 @@ def plan(
 ) -> Plan:
     """Inputs that have not changed are not opened. `catalog` is changed in memory only."""
     planned = Plan(choices)
-    by_address = {address: entry for entry in catalog for address in (entry.address, *entry.copies)}
+    by_address = {address: entry for entry in catalog for address in (entry.file.address, *entry.file.copies)}
     probed: dict[str, ProbedInput] = {}
     changed: dict[str, tuple[Input, str]] = {}
     for item, now in zip(inputs, stamps([item.source for item in inputs]), strict=True):
@@ -53,14 +54,14 @@ def plan(
             planned.fail(item.source, "", "plan", TransientError(str(now)))
         elif failure and not failure.passing and failure.stamp == digest(now, choices):
             planned.failures[address] = failure
-        elif entry and now == entry.copies.get(address, entry.stamp) and _same_track(entry, choices):
-            probed[item.source] = ProbedInput(item, now, entry.fingerprint, entry.recording)
+        elif entry and now == entry.file.copies.get(address, entry.file.stamp) and _same_track(entry, choices):
+            probed[item.source] = ProbedInput(item, now, entry.file.fingerprint, entry.recording)
         else:
             changed[item.source] = item, now
 
     moved = _moved(list(changed), catalog, choices, engine)
     for source, entry in moved.items():
-        probed[source] = ProbedInput(*changed.pop(source), entry.fingerprint, entry.recording)
+        probed[source] = ProbedInput(*changed.pop(source), entry.file.fingerprint, entry.recording)
     if changed:
         progress.begin(f"Reading {counted(len(changed), 'recording')}", len(changed))
     tasks = [(source, _audio_track(by_address.get(digest(source)), choices)) for source in changed]
@@ -89,7 +90,7 @@ def identify(task: tuple[str, int | str | None]) -> tuple[str, Recording]:
 
 def _moved(sources: Sequence[str], catalog: Catalog, choices: Choices, engine: Engine) -> dict[str, Entry]:
     """Known recordings under a new name, time or signature. Probing them again could mean reading them whole."""
-    known: dict[object, Entry] = {entry.fingerprint: entry for entry in catalog if _same_track(entry, choices)}
+    known: dict[object, Entry] = {entry.file.fingerprint: entry for entry in catalog if _same_track(entry, choices)}
     outcomes = engine.map(fingerprint, sources if known else [], _NEEDS)
     return {source: known[found.result] for source, found in outcomes if found.result in known}
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.schemas import SCHEMAS
 from hemicycle.archive.timelines import speakers_table, timeline_of, totals
@@ -23,7 +23,11 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
     columns: dict[str, Mapping[str, object]] = {
         "turns": turns.columns() | ({"on_screen": _on_screen(turns, found.tracks)} if recording.picture else {}),
         "metrics": {"metric": [*found.metrics, *metrics], "value": [*found.metrics.values(), *metrics.values()]},
-        "private/prints": {"speaker": speakers, "voiceprint": [found.voiceprints.get(speaker) for speaker in speakers]},
+        "private/prints": {
+            "speaker": speakers,
+            "voiceprint": [found.voiceprints.get(speaker) for speaker in speakers],
+            "space": [job.method.space("voice")] * len(speakers),
+        },
         "private/thumbnails": {"speaker": list(found.thumbnails), "jpeg": list(found.thumbnails.values())},
     }
     if found.shots:
@@ -42,7 +46,7 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
         "audio_language": recording.sound and recording.sound.language,
         "key": job.entry.labels_key,
     }
-    tables = {name: _table(name, session, values) for name, values in columns.items()}
+    tables = {name: session_table(name, session, values) for name, values in columns.items()}
     timeline = timeline_of(tables["turns"])
     facts = described(job.entry) | summary | totals(timeline)
     return tables | {"speakers": speakers_table(session, timeline), "sessions": table_of("sessions", [facts])}
@@ -57,11 +61,11 @@ def described(entry: Entry) -> dict[str, object]:
         "date": entry.day,
         "duration": entry.recording.duration,
         "incomplete": entry.recording.incomplete,
-        "extra": sorted(entry.extra.items()),
+        "extra": sorted(entry.details.extra.items()),
     }
 
 
-def _table(name: str, session: str, columns: Mapping[str, object]) -> pa.Table:
+def session_table(name: str, session: str, columns: Mapping[str, object]) -> pa.Table:
     """Columns that are not given are null."""
     given = {field.name: pa.array(columns[field.name], field.type) for field in SCHEMAS[name] if field.name in columns}
     count = len(next(iter(given.values())))

@@ -4,5 +4,5 @@ from hemicycle.runs.stages.job import Job
 
 
 def thread(job: Job) -> None:
-    scatters = job.method.thread(job.work.read_features(job.entry), job.settings)
-    job.work.write_scatters(job.entry.scatter_key, scatters)
+    scatters = job.method.thread(job.store.read_features(job.entry))
+    job.store.write_scatters(job.entry.scatter_key, job.method.tagged(scatters))

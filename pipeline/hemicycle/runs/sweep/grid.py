@@ -11,8 +11,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, ValidationError, convert, field
 
-from hemicycle.core.settings import Choices, Section, merged, settings_from
+from hemicycle.core.settings import MODEL_SETTINGS, Choices, Section, merged, settings_from
 from hemicycle.errors import UsageError
+from hemicycle.interfaces.method import FaceClustering
+from hemicycle.interfaces.registry import method_named
 from hemicycle.scoring.tally import HEADINGS
 
 SESSION = "session"  # tables and plots can use it like an axis
@@ -131,11 +133,12 @@ def _point(labels: dict[str, str], choices: Choices, subject: str) -> Point:
     count_given = choices.get("speakers") == "reference"
     if choices.get("speakers") in ("auto", "reference"):
         del choices["speakers"]
-    if choices.get("method", "fused") != "fused":  # the others have their own features, and a run would refuse it
-        choices.pop("voice_model", None)
     settings = settings_from(choices, ", ".join(f"{axis} = {label}" for axis, label in labels.items()))
-    if subject == "faces" and (settings.method != "flsd" or settings.modality == "audio"):
-        raise ValueError('subject = "faces" needs method = "flsd", and the picture')
+    method = method_named(settings.method)
+    for setting in MODEL_SETTINGS.keys() - method.model_settings:  # a run would refuse it
+        choices.pop(setting, None)
+    if subject == "faces" and (not issubclass(method, FaceClustering) or settings.modality == "audio"):
+        raise ValueError('subject = "faces" needs the picture, and a method whose faces can be scored alone')
     return Point(labels, choices, count_given, excerpts)
 
 

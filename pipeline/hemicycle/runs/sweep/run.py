@@ -8,13 +8,11 @@ from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
+from hemicycle.core.needs import Needs
 from hemicycle.core.progress import Progress, counted, log, some
-from hemicycle.core.settings import settings_from
 from hemicycle.engines.base import Engine
-from hemicycle.engines.task import Needs
 from hemicycle.errors import HemicycleError, UsageError
 from hemicycle.runs.driver.request import Request
-from hemicycle.runs.stages.fit import reads_fit
 from hemicycle.runs.sweep.faces import score_faces
 from hemicycle.runs.sweep.features import Extracted, extracted, sharing_features
 from hemicycle.runs.sweep.grid import SESSION, VOICE_MODEL, Grid, Point
@@ -43,13 +41,13 @@ def sweep(
     grid: Grid, request: Request, references: Path, conventions: Conventions, engine: Engine, progress: Progress
 ) -> Sweep:
     done = Sweep()
-    for store, points in sharing_features(grid.points, request, engine).items():
-        sessions, failures = extracted(request, store, points[0], engine, progress)
+    for group in sharing_features(grid.points, request):
+        sessions, failures = extracted(request, group, engine, progress)
         done.failures.update(map(str, failures))
         if sessions:
             cases = cases_of(sessions, references, grid.subject)
             trying = _Trying(grid.subject, sessions, cases, conventions, engine, progress, done.failures.add)
-            done.results += (result | {VOICE_MODEL: store.voice_model} for result in trying.through(points))
+            done.results += (result | {VOICE_MODEL: group.voice_model} for result in trying.through(group.points))
     return done
 
 
@@ -73,7 +71,7 @@ def cases_of(sessions: Sequence[Extracted], place: Path, subject: str) -> list[C
 
 @dataclass(frozen=True)
 class _Trying:
-    """The points that one store serves. A failed task costs only its own scores."""
+    """The points that one archive of features serves. A failed task costs only its own scores."""
 
     subject: str
     sessions: list[Extracted]
@@ -96,7 +94,11 @@ class _Trying:
                     yield {**point.labels, SESSION: name, **tally.figures()}
 
     def _fitted(self, points: list[Point], size: int) -> list[tuple[Point, Projections]]:
-        wanting = [point for point in points if self.subject == "speakers" and reads_fit(settings_from(point.choices))]
+        wanting = [
+            point
+            for point in points
+            if self.subject == "speakers" and self.sessions[0].recipe.method_with(point.choices).uses_archive_projection
+        ]
         fitted: dict[Point, Projections] = {point: {} for point in points}
         for batch, outcome in self.engine.map(partial(fit_points, self.sessions), _batched(wanting, size), _NEEDS):
             if isinstance(outcome.result, HemicycleError):

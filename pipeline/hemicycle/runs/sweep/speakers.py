@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
+from hemicycle.archive.header import Recipe
 from hemicycle.core.flsd import Projection, Scatter
 from hemicycle.core.labelling import bridge
-from hemicycle.core.method import method_for
 from hemicycle.core.rows import Array
-from hemicycle.core.settings import MAX_SPEAKERS, FlsdSettings, Settings, settings_from
+from hemicycle.core.settings import MAX_SPEAKERS, Settings
+from hemicycle.interfaces.method import Method
 from hemicycle.runs.stages.fit import added
 from hemicycle.runs.sweep.features import Extracted
 from hemicycle.runs.sweep.grid import Point
@@ -18,15 +18,6 @@ from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.tally import Tally
 
 Projections = dict[str, Projection]
-
-_AFTER_THREADING = (
-    "most_speakers",
-    "face_reduction",
-    "face_dimensions",
-    "lip_threshold",
-    "cluster_weight",
-    "core_fusion",
-)
 
 
 class Case(NamedTuple):
@@ -39,26 +30,21 @@ class Conventions(NamedTuple):
     bridge: float
 
 
-def settings_at(point: Point, speakers: Array) -> Settings:
+def method_at(point: Point, recipe: Recipe, speakers: Array) -> Method:
     """`speakers` are those of the reference's turns."""
     count = int(np.clip(len(np.unique(speakers)), 1, MAX_SPEAKERS))
-    return settings_from(point.choices | {"speakers": count} if point.count_given else point.choices)
+    return recipe.method_with(point.choices | {"speakers": count} if point.count_given else point.choices)
 
 
 def fit_points(sessions: Sequence[Extracted], points: Sequence[Point]) -> list[Projections]:
     """Each point's projections over all the sessions, as a run would fit them."""
-    every = [settings_from(point.choices) for point in points]
-    totals: dict[Settings, dict[str, Scatter]] = {threading_of(settings): {} for settings in every}
+    methods = [sessions[0].recipe.method_with(point.choices) for point in points]
+    threading = {method.thread_settings(): method for method in methods}
+    totals: dict[Settings, dict[str, Scatter]] = {settings: {} for settings in threading}
     for session in sessions:
         features = session.features()
-        totals = {way: added([total, method_for(way).thread(features, way)]) for way, total in totals.items()}
-    return [method_for(settings).fit(totals[threading_of(settings)], settings) for settings in every]
-
-
-def threading_of(settings: Settings) -> Settings:
-    """The settings with the defaults of those that only later steps read, so that points can share their threads."""
-    flsd = replace(settings.flsd, **{name: getattr(FlsdSettings(), name) for name in _AFTER_THREADING})
-    return replace(settings, speakers=None, flsd=flsd)
+        totals = {settings: added([total, threading[settings].thread(features)]) for settings, total in totals.items()}
+    return [method.fit(totals[method.thread_settings()]) for method in methods]
 
 
 def score_speakers(conventions: Conventions, task: tuple[Case, list[tuple[Point, Projections]]]) -> list[list[Tally]]:
@@ -66,8 +52,7 @@ def score_speakers(conventions: Conventions, task: tuple[Case, list[tuple[Point,
     features = session.features()
 
     def tally(point: Point, projections: Projections) -> Tally:
-        settings = settings_at(point, reference.turns.speaker)
-        found = method_for(settings).label(features, projections, settings)
+        found = method_at(point, session.recipe, reference.turns.speaker).label(features, projections)
         return compare(reference, bridge(found.turns), *conventions)
 
     return [[tally(*point)] for point in fitted]

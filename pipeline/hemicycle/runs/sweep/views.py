@@ -35,7 +35,7 @@ def files_of(grid: Grid, results: Sequence[Result], conventions: Mapping[str, fl
 def tables_of(grid: Grid, results: Sequence[Result]) -> str:
     parts = [f"## {plain(table.title)}\n\n{_markdown(table, results)}\n" for table in grid.tables]
     if models := sorted({str(result[VOICE_MODEL]) for result in results} - {""}):
-        parts.append(f"Voice model of the fused method: {plain(', '.join(models))}\n")
+        parts.append(f"Voice model: {plain(', '.join(models))}\n")
     return "\n".join(parts)
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import logsumexp
 
+from hemicycle.core.intervals import Timeline
 from hemicycle.core.rows import Array
-from hemicycle.identity.decisions.claims import Timeline
 from hemicycle.identity.sources.lists.listing import Listing
 from hemicycle.identity.sources.lists.matching import Matching
 from hemicycle.identity.sources.lists.offsets import MOST_OFFSETS, likely_offsets

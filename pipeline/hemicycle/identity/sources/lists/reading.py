@@ -8,7 +8,7 @@ from datetime import datetime
 
 import numpy as np
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry
 from hemicycle.archive.reader import Archive
 from hemicycle.core.progress import counted, log
 from hemicycle.core.rows import Array

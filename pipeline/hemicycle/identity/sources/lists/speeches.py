@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hemicycle.core.intervals import Timeline
 from hemicycle.core.rows import Array, Rows
-from hemicycle.identity.decisions.claims import Timeline
 
 _PAUSE_SECONDS = 15.0  # for applause, say
 _INTERRUPTION_SECONDS = 2.0  # a heckle, which ends no speech

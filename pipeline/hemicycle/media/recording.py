@@ -67,3 +67,4 @@ class Chunk(Struct, frozen=True):
 
 
 GRID_SECONDS = 10
+SAMPLE_RATE = 16_000  # of all sound, once it is decoded

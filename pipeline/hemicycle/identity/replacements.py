@@ -7,17 +7,13 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import csr_array
 
-from hemicycle.archive.catalog import Entry
+from hemicycle.archive.entry import Entry, Replacement
+from hemicycle.archive.reader import Archive
 from hemicycle.archive.store import FeatureStore
-from hemicycle.audio.segments import Segments
 from hemicycle.core.progress import log
 from hemicycle.core.rows import Array, Features, Rows, coinciding
 from hemicycle.errors import HemicycleError, StorageFault
-from hemicycle.papers.levels import Levels
-from hemicycle.papers.vision.watching import Changes
-from hemicycle.video.tables import Lips
-
-_Evidence = list[tuple[type[Rows], str]]  # tables, and a column of each
+from hemicycle.interfaces.method import Method
 
 _LEAST_AGREEMENT = 0.75  # unrelated recordings get about 0.5, and a copy that is late by a codec's frame over 0.8
 _FEWEST_CHANGES = 60  # so that chance does not reach it
@@ -26,29 +22,27 @@ _SHORTEST_SPAN = 0.3  # shorter rows are pooled, as such a delay would put them 
 _STRETCH_SECONDS, _MOST_STRETCHES = 30, 20  # each must agree, or the file has been edited
 
 
-def judge(old: Entry, new: Entry, work: FeatureStore) -> Entry:
+def judge(old: Entry, new: Entry, archive: Archive) -> Entry:
     """The new entry, with the old one's names and corrections or without."""
-    if _holds_the_same(work, old, new):
-        return replace(new, replaced=None, same_as=old.identity)
+    if archive.recipe and _holds_the_same(FeatureStore(archive.root), old, new, archive.recipe.method_with({})):
+        return replace(new, replacement=Replacement(same_as=old.identity))
     log.warning("Session %s has a new recording, so it is named afresh", new.session)
-    return replace(new, replaced=None)
+    return replace(new, replacement=Replacement())
 
 
-def _holds_the_same(work: FeatureStore, old: Entry, new: Entry) -> bool:
+def _holds_the_same(store: FeatureStore, old: Entry, new: Entry, method: Method) -> bool:
     try:
-        before, after = work.read_features(old), work.read_features(new)
+        before, after = store.read_features(old), store.read_features(new)
     except StorageFault:
         raise
     except (FileNotFoundError, HemicycleError):  # never extracted, or damaged
         return False
-    return agreement(before, after) >= _LEAST_AGREEMENT
+    return agreement(before, after, method) >= _LEAST_AGREEMENT
 
 
-def agreement(old: Features, new: Features) -> float:
+def agreement(old: Features, new: Features, method: Method) -> float:
     """By the best evidence that both have. A picture counts only without sound, as two sittings can share a slate."""
-    # A segment's `heard` outlasts a change of voice model.
-    heard: _Evidence = [(Segments, "voice"), (Segments, "heard"), (Levels, "mean")]
-    seen: _Evidence = [(Lips, "motion"), (Changes, "change")]
+    heard, seen = method.sound_signals, method.picture_signals
     evidence = heard if any(kind in features for kind, _ in heard for features in (old, new)) else seen
     shared = [(old[kind], new[kind], column) for kind, column in evidence if kind in old and kind in new]
     return max((_in_step(*tables) for tables in shared), default=0.0)

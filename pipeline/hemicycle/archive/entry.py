@@ -1,0 +1,154 @@
+"""What the catalog holds of one session."""
+
+import hashlib
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date, datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hemicycle.core.intervals import Intervals, united
+from hemicycle.core.settings import Choices, Settings, merged, without_defaults
+from hemicycle.interfaces.registry import labelling_choices
+from hemicycle.media.recording import GRID_SECONDS, Recording
+
+
+class SourceFile(Struct, frozen=True):
+    """What identifies the file that a session came from."""
+
+    address: str  # a digest of the full source, whose query string is never stored
+    stamp: str  # of its size and time, or its ETag
+    fingerprint: str  # of samples of its content
+    copies: dict[str, str] = {}  # the address and stamp of each duplicate
+
+
+class Details(Struct, frozen=True):
+    """What a manifest said of a session."""
+
+    started_at: datetime | None = None
+    extra: dict[str, str] = {}
+
+
+class CacheKeys(Struct, frozen=True):
+    """The names under which a session's work is stored. Each dictionary is by the name of an extractor."""
+
+    features: dict[str, str] = {}  # of the method's extractors
+    optional: dict[str, str] = {}  # of the optional ones
+    published: dict[str, str] = {}  # those of `optional` from which the archive's tables were last filled
+    settings: str = ""  # a digest of the choices that the labels follow; empty until it is scheduled
+    generation: int = 0  # counts requests to relabel
+    chunk_seconds: float = Settings().chunk_seconds
+
+    @property
+    def stored(self) -> list[str]:
+        return [*self.features.values(), *self.optional.values()]
+
+
+class Erasure(Struct, frozen=True):
+    """What of a session was forgotten."""
+
+    heard: Intervals = []  # stretches of which no features may be kept
+    seen: Intervals = []  # and those of which no faces may be; it grows only when `heard` does
+    whole: bool = False
+
+
+class Replacement(Struct, frozen=True):
+    """How a session's file relates to the one that it replaced."""
+
+    previous: "Entry | None" = None  # it may be a retagged copy of this, until their features are compared
+    same_as: str = ""  # that file's identity, if it proved to be
+
+
+class Entry(Struct, frozen=True):
+    session: str
+    part: str  # the file of each table that holds its rows
+    file: SourceFile
+    recording: Recording  # with its source redacted
+    choices: Choices = {}  # the settings that the user gave it, which last until given again
+    details: Details = Details()
+    keys: CacheKeys = CacheKeys()
+    erasure: Erasure = Erasure()
+    replacement: Replacement = Replacement()
+
+    @property
+    def identity(self) -> str:
+        """What names and corrections are filed under: the fingerprint of the first file that held this recording."""
+        previous = self.replacement.previous
+        return previous.identity if previous else self.replacement.same_as or self.file.fingerprint
+
+    @property
+    def versions(self) -> list["Entry"]:
+        """The entries whose features are kept for this session."""
+        return [self, self.replacement.previous] if self.replacement.previous else [self]
+
+    @property
+    def is_reachable(self) -> bool:
+        """Whether the stored source is the whole address, with nothing redacted."""
+        return digest(self.recording.source) == self.file.address
+
+    @property
+    def start(self) -> datetime | None:
+        """A file's own tag often tells when it was digitised, so it counts only if nothing contradicts it."""
+        if self.details.started_at or not self.recording.started_at:
+            return self.details.started_at
+        tagged = datetime.fromisoformat(self.recording.started_at)
+        return tagged if _date_in(self.session) in (None, tagged.date()) else None
+
+    @property
+    def day(self) -> date | None:
+        return self.start.date() if self.start else _date_in(self.session)
+
+    @property
+    def settings_digest(self) -> str:
+        return digest(labelling_choices(self.choices))
+
+    @property
+    def scatter_key(self) -> str:
+        return digest("+".join(self.keys.features.values()), self.keys.settings, self.erasure.heard)
+
+    @property
+    def labels_key(self) -> str:
+        """Stored in the session's row of `sessions`."""
+        return f"{self.file.fingerprint[:8]}-{digest(self.scatter_key, self.keys.generation)}"
+
+    def with_choices(self, changes: Choices) -> "Entry":
+        return replace(self, choices=without_defaults(merged(self.choices, changes)))
+
+    def with_keys(self, **changes: Any) -> "Entry":
+        return replace(self, keys=replace(self.keys, **changes))
+
+    def erasing(self, heard: Intervals, seen: Intervals) -> "Entry":
+        erasure = Erasure(united(self.erasure.heard + heard), united(self.erasure.seen + seen))
+        previous = self.replacement.previous and self.replacement.previous.erasing(heard, seen)
+        return replace(self, erasure=erasure, replacement=replace(self.replacement, previous=previous))
+
+    def had_labels(self, key: str) -> bool:
+        """Whether the key is of this recording, perhaps under other settings, and not of one that it replaced."""
+        return key.startswith(self.file.fingerprint[:8])
+
+    def is_finished(self, finished_keys: Mapping[str, str]) -> bool:
+        return finished_keys.get(self.session) == self.labels_key and self.keys.settings == self.settings_digest
+
+    def spans(self) -> Intervals:
+        """Its chunks: on the grid, and of nearly equal length so that workers finish together."""
+        duration = self.recording.duration
+        steps = max(math.ceil(duration / GRID_SECONDS), 1)
+        count = math.ceil(steps / (self.keys.chunk_seconds // GRID_SECONDS))
+        starts = [float(steps * index // count * GRID_SECONDS) for index in range(count)]
+        return list(zip(starts, [*starts[1:], duration], strict=True))
+
+
+def _date_in(name: str) -> date | None:
+    with suppress(ValueError):
+        if match := re.search(r"(?<!\d)(?:19|20)\d\d-\d\d-\d\d(?!\d)", name):
+            return date.fromisoformat(match[0])
+    return None
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(values, order="sorted")).hexdigest()[:24]

@@ -1,0 +1,108 @@
+"""Voice models, which turn a segment of speech into a speaker embedding."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from hemicycle.audio import campplus
+from hemicycle.audio.cepstral_statistics import cepstral_statistics
+from hemicycle.audio.spectrum import loudness
+from hemicycle.core.grouping import unit
+from hemicycle.core.rows import Array
+from hemicycle.errors import ModelRefused
+from hemicycle.models import hub
+from hemicycle.models.calibration import CEPSTRA, NEURAL, VoiceCalibration
+from hemicycle.models.files import ModelChoice, ModelFiles, ModelRequest, ModelSource, UserFile, from_file
+from hemicycle.models.inference import infer
+
+MFCC = ModelChoice("mfcc", "mfcc")
+MODEL_STEPS = 200  # a network hears 2 s of every segment
+_BATCH = 8
+
+
+@dataclass(frozen=True)
+class VoiceModel(ABC):
+    choice: ModelChoice
+
+    # Raise it when new embeddings can no longer be compared with stored ones.
+    version: ClassVar[int] = 1
+    calibration: ClassVar[VoiceCalibration]
+
+    def files(self) -> Sequence[ModelSource]:
+        return ()
+
+    @abstractmethod
+    def embed(self, spectra: Iterable[Array], files: ModelFiles) -> Array:
+        """(segments, d) embeddings, from each segment's (steps, 80) log mel energies."""
+
+
+class MfccModel(VoiceModel):
+    """The built-in statistics of cepstra, which need no file."""
+
+    calibration = CEPSTRA
+
+    def embed(self, spectra: Iterable[Array], files: ModelFiles) -> Array:
+        return np.array([cepstral_statistics(spectrum) for spectrum in spectra], np.float32)
+
+
+class OnnxVoiceModel(VoiceModel):
+    """Any network from 80 Kaldi filterbank bands to one embedding, which is scaled to unit length."""
+
+    calibration = NEURAL
+
+    def files(self) -> Sequence[ModelSource]:
+        path, sha256 = self.choice.path, self.choice.sha256
+        return [UserFile(path, sha256, "--voice-model PATH") if path and sha256 else hub.VOICE]
+
+    def embed(self, spectra: Iterable[Array], files: ModelFiles) -> Array:
+        outputs = infer(files[str(self.choice.sha256)], map(_network_input, spectra), _BATCH, self.edit_graph)
+        return unit(np.array([output.ravel() for output in outputs]))
+
+    @staticmethod
+    def edit_graph(graph: Any) -> None:
+        """Change the OpenVINO graph before it is compiled."""
+
+
+class CamPlusPlus(OnnxVoiceModel):
+    edit_graph = staticmethod(campplus.edit_graph)
+
+
+_KINDS: dict[str, type[VoiceModel]] = {"mfcc": MfccModel, "onnx": OnnxVoiceModel, "campplus": CamPlusPlus}
+
+
+def voice_model(choice: ModelChoice) -> VoiceModel:
+    return _KINDS[choice.kind](choice)
+
+
+def choose_voice_model(request: ModelRequest, stored: ModelChoice | None) -> ModelChoice:
+    """The model that `voice_model` names. `auto` keeps the archive's unless it is being redone, and is never mfcc."""
+    given = request.settings.get("voice_model")
+    if given == MFCC.name:
+        return MFCC
+    if given not in (None, "auto"):
+        file = from_file(Path(str(given)).expanduser())
+        kind = "campplus" if campplus.is_campplus(file.location.read()) else "onnx"
+        return ModelChoice(kind, file.name, file.sha256, file.location.uri)
+    if stored and not (request.reextract and given):
+        return stored
+    if not request.dry_run:
+        try:
+            hub.VOICE.fetch(request.folder)
+        except ModelRefused as refusal:
+            remedies = {
+                "--voice-model PATH": "an ONNX file of CAM++ or another voice model",
+                "--voice-model mfcc": "the built-in features, which make several times more errors",
+            }
+            raise ModelRefused(refusal.cause, remedies) from refusal
+    return ModelChoice("campplus", hub.VOICE.name, hub.VOICE.sha256)
+
+
+def _network_input(spectrum: Array) -> Array:
+    """A long segment loses its quietest steps, and a short one is repeated."""
+    loudest = np.sort(np.argsort(-loudness(spectrum), kind="stable")[:MODEL_STEPS])
+    steps = spectrum[np.resize(loudest, MODEL_STEPS)]
+    return steps - steps.mean(0)

@@ -1,0 +1,15 @@
+"""The resources that a task asks an engine for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What one task may use besides its one core: bytes of memory, and the seconds after which it counts as hung."""
+
+    memory: int = 1 << 30
+    seconds: float = 3600
+
+    def then(self, other: "Needs") -> "Needs":
+        """The needs of doing both, one after the other."""
+        return Needs(max(self.memory, other.memory), self.seconds + other.seconds)

@@ -1,0 +1,1 @@
+"""What a method or an extractor must provide, and the registry in which a run finds them."""

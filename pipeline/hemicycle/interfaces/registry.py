@@ -1,0 +1,41 @@
+"""The methods and optional extractors, by name. Each is imported only when a run uses it."""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+from hemicycle.errors import UsageError
+
+if TYPE_CHECKING:
+    from hemicycle.core.settings import Choices, Settings
+    from hemicycle.interfaces.extractor import OptionalExtractor
+    from hemicycle.interfaces.method import Method
+
+
+class Registration(NamedTuple):
+    place: str  # module:Class
+    settings: tuple[str, ...]  # those that only it reads. Changing one does not label a session again
+
+
+METHODS = {
+    "fused": "hemicycle.diarization.method:FusedMethod",
+    "flsd": "hemicycle.papers.flsd.method:FlsdMethod",
+    "reid": "hemicycle.papers.reid.method:ReidMethod",
+}
+OPTIONAL_EXTRACTORS: list[Registration] = []
+
+
+def method_named(name: str) -> "type[Method]":
+    if name not in METHODS:
+        raise UsageError(f"There is no method {name!r}; choose one of {', '.join(METHODS)}")
+    return resolve_name(METHODS[name])
+
+
+def optional_extractors(settings: "Settings") -> "list[OptionalExtractor]":
+    """Those that a session with these settings asks for."""
+    return [found for one in OPTIONAL_EXTRACTORS if (found := resolve_name(one.place).wanted_by(settings))]
+
+
+def labelling_choices(choices: "Choices") -> "Choices":
+    """The choices less those of optional extractors."""
+    optional = {name for registration in OPTIONAL_EXTRACTORS for name in registration.settings}
+    return {name: value for name, value in choices.items() if name not in optional}
