@@ -1,5 +1,7 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time, timedelta
 
+import openpyxl
+import pandas as pd
 import pytest
 
 from hemicycle.core.spreadsheet.dates import read_moments
@@ -25,6 +27,7 @@ def read(tmp_path):
         '```csv\nname,start,notes\nA,7.55e1,#N/A\nName,Start,Notes\nB,"1,234.0",\nTotal,1309.5,\n```',
         'name,start\nA,75.5\nB,"1,234"\n',
         "sep=|\nname|start\nA|1m 15.5s\nB|1\u00a0234\n",
+        "name\tstart\r\nA\t75.5\r\nB\t1234\r\n".encode("utf-16"),
     ],
 )
 def test_every_spelling_reads_the_same(read, text):
@@ -79,10 +82,41 @@ def test_unclear_dates_are_refused(read, text, message):
         ('name,start\nA,"1,234"\n', "write 1234 or 1.234"),
         ("name,start\nA,about 5\n", "write seconds"),
         ("name,start\nFamily, Given,5\n", "more cells"),
-        ("name,start\nPérez,5\n".encode("latin-1"), "not UTF-8"),
+        ("name,start\nPérez,5\n".encode("latin-1"), "line 2.*not UTF-8.*legacy code page.*workbook itself"),
         ("", "no header row"),
     ],
 )
 def test_unclear_files_are_refused(read, text, message):
     with pytest.raises(UsageError, match=message):
         [row.seconds("start") for row in read(text)]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".ods"])
+def test_a_workbook_reads_like_its_csv(suffix, tmp_path):
+    rows = [["Members"], [], ["Name", "Start", "Id", "Born"], ["Pérez", 1.234, 108, date(1970, 2, 1)], ["B", "1:15"]]
+    with pd.ExcelWriter(path := tmp_path / f"list{suffix}") as book:
+        for sheet, cells in {"Notes": [["Draft"]], "May": rows, "June": [["Start", "Name"], [7, "C"]]}.items():
+            pd.DataFrame(dict(enumerate(row)) for row in cells).to_excel(
+                book, sheet_name=sheet, header=False, index=False
+            )
+    found = read_rows(path, {"name": [], "start": [], "born": []}, ["name", "start"])
+    assert [(row.cells["name"], row.seconds("start")) for row in found] == [("Pérez", 1.234), ("B", 75), ("C", 7)]
+    assert (found[0].extra, read_moments(found, "born")[0]) == ({"id": "108"}, datetime(1970, 2, 1))
+    assert found[1].place == f"{path}, sheet May, row 5"
+
+
+def test_typed_times_are_read_and_hidden_sheets_are_not(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in (["start"], [time(0, 1, 15, 500_000)], [timedelta(hours=25, seconds=10)]):
+        book.active.append(cells)
+    book.copy_worksheet(book.active).sheet_state = "hidden"
+    book.save(tmp_path / "list.xlsx")
+    rows = read_rows(tmp_path / "list.xlsx", {"start": []}, ["start"])
+    assert [row.seconds("start") for row in rows] == [75.5, 90_010]
+
+
+@pytest.mark.parametrize("content", [b"", b"name,start", b"PK\x03\x04 cut short"])
+def test_a_damaged_workbook_is_named(content, tmp_path):
+    (tmp_path / "list.xlsx").write_bytes(content)
+    with pytest.raises(UsageError, match=r"list\.xlsx is damaged"):
+        read_rows(tmp_path / "list.xlsx", {"name": []}, ["name"])

@@ -1,1 +1,1 @@
-"""The CSV files that people and spreadsheets save and open."""
+"""The tables that people and spreadsheets save and open."""

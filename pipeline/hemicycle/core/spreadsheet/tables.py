@@ -1,13 +1,14 @@
-"""Reading the CSV files that people and spreadsheets save."""
+"""Reading rows by their headings, from the tables that people and spreadsheets save."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from hemicycle.core.spreadsheet.formulas import UNGUARD
+from hemicycle.core.spreadsheet.sheets import WORKBOOK_SUFFIXES, Lines, decoded, separated, sheets
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 
@@ -65,19 +66,29 @@ def seconds_in(text: str, what: str, decimal_mark: str | None = None) -> float:
 
 
 def read_rows(path: Place, headings: Headings, required: Sequence[str], may_be_empty: Sequence[str] = ()) -> list[Row]:
-    """The filled rows below the first line that names every required column. Others may be empty in any row."""
+    """The filled rows below the first line that names every required column. Others may be empty in any row.
+
+    Of a workbook, each visible sheet that has such a line is read.
+    """
+    name, filled = str(path), [column for column in required if column not in may_be_empty]
+
+    def rows_in(lines: Lines) -> list[Row] | None:
+        for _, header in islice(lines, _TITLE_ROWS):
+            if set(required) <= set(_proper_names(header, headings)):
+                return rows_below(header, lines, headings, filled)
+        return None
+
     try:
-        text = Location.of(path).read().decode("utf-8-sig")
-        for separator in _SEPARATORS:
-            reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-            for _, header in zip(range(_TITLE_ROWS), reader, strict=False):
-                if set(required) <= set(_proper_names(header, headings)):
-                    lines = ((f"{path}, line {reader.line_num}", cells) for cells in reader)
-                    rows = rows_below(header, lines, headings, [name for name in required if name not in may_be_empty])
+        data = Location.of(path).read()
+        if name.lower().endswith(WORKBOOK_SUFFIXES):
+            if tables := [rows for rows in map(rows_in, sheets(data, name)) if rows is not None]:
+                return [row for rows in tables for row in rows]
+        else:
+            text = decoded(data, name)
+            for separator in _SEPARATORS:
+                if (rows := rows_in(separated(text, separator, name))) is not None:
                     mark = _decimal_mark(rows, separator)
                     return [replace(row, decimal_mark=mark) for row in rows]
-    except UnicodeDecodeError as error:
-        raise UsageError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from error
     except FileNotFoundError as error:
         raise UsageError(f"{path} does not exist") from error
     except (OSError, csv.Error) as error:

@@ -1,4 +1,4 @@
-"""A list of recordings with what is known of each, as CSV or Parquet."""
+"""A list of recordings with what is known of each, as a spreadsheet or Parquet."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,11 +11,13 @@ import pyarrow.parquet as pq
 
 from hemicycle.core.addresses import is_web, redact
 from hemicycle.core.spreadsheet.dates import read_moments
+from hemicycle.core.spreadsheet.sheets import TABLE_SUFFIXES, cell_text
 from hemicycle.core.spreadsheet.tables import Row, read_rows, rows_below
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
+from hemicycle.runs.inputs.session_ids import LONGEST_ID
 
-MANIFEST_SUFFIXES = (".csv", ".tsv", ".parquet")
+MANIFEST_SUFFIXES = (*TABLE_SUFFIXES, ".parquet")
 _HEADINGS = {
     "source": ["path", "file", "filename", "url", "uri"],
     "session": ["session_id"],
@@ -48,6 +50,10 @@ def read_manifest(manifest: Location) -> list[Input]:
                     f"the session {session!r} names exported files, so it cannot hold /, \\, a tab or "
                     "another control character, or begin with ."
                 )
+            if len(session.encode()) > LONGEST_ID:
+                raise row.error(
+                    f"the session {session[:20]!r}... names exported files, so it cannot exceed {LONGEST_ID} bytes"
+                )
             if (first := first_use.setdefault(session.casefold(), row)).cells["source"] != row.cells["source"]:
                 raise row.error(f"the session {session!r} is already another recording's ({first.place})")
     return [
@@ -68,7 +74,7 @@ def _parquet_rows(manifest: Location) -> list[Row]:
     except pa.ArrowInvalid as error:
         raise UsageError(f"{manifest} is not a Parquet file: {error}") from error
     lines = (
-        (f"{manifest}, row {number}", ["" if value is None else str(value) for value in row.values()])
+        (f"{manifest}, row {number}", list(map(cell_text, row.values())))
         for number, row in enumerate(table.to_pylist(), 1)
     )
     return rows_below(table.column_names, lines, _HEADINGS, ["source"])

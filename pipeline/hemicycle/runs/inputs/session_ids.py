@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from hemicycle.core.addresses import is_web, redact
 
 _FOLDERS = 3  # how many may extend a name
-_LONGEST = 200  # bytes: an id must fit in an exported file's name
+LONGEST_ID = 200  # bytes: an id must fit in an exported file's name
 
 
 def new_session_ids(sources: Mapping[str, str], taken: Iterable[str]) -> dict[str, str]:
@@ -40,4 +40,4 @@ def _candidates(source: str, fingerprint: str) -> list[str]:
 
 
 def _fit_for_file_name(name: str) -> str:
-    return re.sub(r"[\\\x00-\x1f]|^\.", "_", name).encode()[:_LONGEST].decode(errors="ignore") or "session"
+    return re.sub(r"[\\\x00-\x1f]|^\.", "_", name).encode()[:LONGEST_ID].decode(errors="ignore") or "session"

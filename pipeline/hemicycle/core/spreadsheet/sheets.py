@@ -1,0 +1,62 @@
+"""A file's cells as text, from a workbook or from separated values."""
+
+import codecs
+import csv
+import io
+from collections.abc import Iterator
+from datetime import timedelta
+
+from hemicycle.errors import UsageError
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
+
+Lines = Iterator[tuple[str, list[str]]]
+"""Each row's place, for messages, and its cells."""
+
+
+def decoded(data: bytes, name: str) -> str:
+    """UTF-8, or the UTF-16 of Excel's "Unicode text". A legacy code page does not say which it is, so it is refused."""
+    try:
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UsageError(
+            f"{name}, line {line}: it is not UTF-8 text. Excel's plain CSV is in a legacy code page and does not say "
+            'which, so its letters would be a guess. Give the workbook itself (.xlsx or .ods), or save as "CSV UTF-8"'
+        ) from error
+
+
+def separated(text: str, separator: str, name: str) -> Lines:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    return ((f"{name}, line {reader.line_num}", cells) for cells in reader)
+
+
+def sheets(data: bytes, name: str) -> list[Lines]:
+    """The visible sheets of a workbook. A formula gives the value that was last saved with it."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        shown = [
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+        return [_lines(sheet.to_python(skip_empty_area=False), f"{name}, sheet {sheet.name}") for sheet in shown]
+    except CalamineError as error:
+        raise UsageError(f"{name} is damaged, has a password, or is not a workbook: {error}") from error
+
+
+def cell_text(value: object) -> str:
+    """A typed cell, spelt so that it has one reading: dates year first, and durations as hours:minutes:seconds."""
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
+    if isinstance(value, float):
+        return f"{value:.15g}"  # as spreadsheets show it: 7 for 7.0, and 0.3 for 0.1 + 0.2
+    return "" if value is None else str(value)
+
+
+def _lines(rows: list[list], place: str) -> Lines:
+    return ((f"{place}, row {number}", list(map(cell_text, cells))) for number, cells in enumerate(rows, 1))
