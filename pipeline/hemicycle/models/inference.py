@@ -29,6 +29,20 @@ def infer(model: ModelFile, inputs: Iterable[Array], batch_size: int, edit: Grap
     return outputs
 
 
+def infer_any_width(model: ModelFile, image: Array) -> Array:
+    """The output for one input of shape (channels, height, width), compiling once for all widths."""
+    return _compiled(model, (*image.shape[:2], -1), None)([image[None].astype(np.float32)])[-1][0]
+
+
+@cache
+def metadata(model: ModelFile, key: str) -> str | None:
+    """A text that the model's file carries; None if it has none by that key, or is no model."""
+    try:
+        return _openvino().Core().read_model(model.location.read()).get_rt_info(["framework", key]).astype(str)
+    except RuntimeError:
+        return None
+
+
 @cache
 def _compiled(model: ModelFile, shape: tuple[int, ...], edit: GraphEdit | None) -> Any:
     """Once per process, and for one thread: the engine supplies the parallelism."""
