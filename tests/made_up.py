@@ -45,7 +45,7 @@ def build(place, media, erased=()):
         ],
     }
     sittings = [
-        Sitting("first", FIRST, 89.64, {1: 1, 2: 2, 3: 3}, date(2024, 3, 1), media, list(erased), rows),
+        Sitting("first", FIRST, 89.64, {1: 1, 2: 2, 3: 3}, date(2024, 3, 1), media, list(erased), rows, chair=1),
         Sitting(ODD_SESSION, SECOND, 3710, {1: 3, 2: 1, 3: 2}, date(2025, 1, 15)),
         Sitting("silent", Turns.empty(), 30),
     ]

@@ -31,6 +31,8 @@ class Sitting:
     media: Path | None = None
     erased: list[tuple[float, float]] = field(default_factory=list)
     rows: Mapping[str, list[dict]] = field(default_factory=dict)  # of other tables, without `session`
+    chair: int | None = None  # a speaker
+    extra: Mapping[str, str] = field(default_factory=dict)
 
 
 def random_turns(rng: np.random.Generator, count: int, speakers: int, duration: float) -> Turns:
@@ -87,6 +89,7 @@ def _tables(sitting: Sitting, entry: Entry, parties: Mapping[int, str]) -> dict[
             "party": parties.get(person or 0),
             "seconds": seconds[number],
             "turns": counts[number],
+            "role": "chair" if number == sitting.chair else None,
         }
         for number in np.flatnonzero(counts).tolist()
         for person in [sitting.people.get(number)]
@@ -100,6 +103,7 @@ def _tables(sitting: Sitting, entry: Entry, parties: Mapping[int, str]) -> dict[
         "method": "fused",
         "modality": "both",
         "voice_model": "mfcc",
+        "extra": list(sitting.extra.items()),
         "key": entry.labels_key,
     }
     rows = {**sitting.rows, "speakers": speakers, "sessions": [summary]}

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.schemas import PUBLIC_TABLES, SCHEMAS, SESSION_TABLES
+from hemicycle.archive.views import VIEWS
 from hemicycle.errors import TransientError, UsageError
 
 T = TypeVar("T")
@@ -17,30 +18,6 @@ Files = dict[str, dict[str, tuple[int, int]]]
 """The size and time of each file of each table."""
 
 _TRIES = 10
-
-_TOTALS = """
-    count(DISTINCT session) AS sessions, sum(turns)::BIGINT AS turns, round(sum(seconds), 3) AS seconds
-"""
-VIEWS = {
-    "speaking_time": """
-        SELECT session, date, speaker, person, name, party, speakers.turns, speakers.seconds
-        FROM speakers JOIN sessions USING (session) LEFT JOIN people USING (person)
-    """,
-    "named_turns": """
-        SELECT session, date, start, "end", round("end" - start, 3) AS seconds,
-            speaker, person, name, party, confidence, on_screen
-        FROM turns JOIN sessions USING (session) LEFT JOIN speakers USING (session, speaker)
-        LEFT JOIN people USING (person)
-    """,
-    "time_by_person": f"SELECT person, name, {_TOTALS} FROM speaking_time GROUP BY ALL ORDER BY seconds DESC, person",
-    "time_by_party": f"""
-        SELECT party, count(DISTINCT person) AS people, {_TOTALS}
-        FROM speaking_time GROUP BY party ORDER BY seconds DESC, party
-    """,
-    "time_by_date": f"""
-        SELECT date, count(DISTINCT person) AS people, {_TOTALS} FROM speaking_time GROUP BY date ORDER BY date
-    """,
-}
 
 
 def query(archive: Archive, sql: str) -> pa.Table:

@@ -41,6 +41,7 @@ _COLUMNS = {
         ("seconds", _REAL),
         ("turns", _COUNT),
         ("linked_by", _TEXT),  # null until the link stage has been here
+        ("role", _TEXT),  # "chair" for whoever presides at this sitting
     ],
     "people": [
         ("person", _COUNT),

@@ -8,9 +8,10 @@ import jinja2
 from hemicycle.core.progress import counted
 
 
-def session_link(session: str, speaker: int | None = None) -> str:
-    """From the report's top folder."""
-    return f"sessions/{quote(session, safe='')}.html" + ("" if speaker is None else f"#speaker={speaker}")
+def session_link(session: str, speaker: int | None = None, at: float | None = None) -> str:
+    """The address of a session's page from the report's top folder, opening at a speaker or at a time in seconds."""
+    fragment = f"#t={round(at, 2)}" if at is not None else "" if speaker is None else f"#speaker={speaker}"
+    return f"sessions/{quote(session, safe='')}.html{fragment}"
 
 
 def length(seconds: float) -> str:
