@@ -2,16 +2,16 @@
 
 import hashlib
 import math
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hemicycle.core.dated_names import date_in
 from hemicycle.core.intervals import Intervals, united
 from hemicycle.core.settings import Choices, Settings, merged, without_defaults
 from hemicycle.interfaces.registry import labelling_choices
@@ -97,11 +97,15 @@ class Entry(Struct, frozen=True):
         if self.details.started_at or not self.recording.started_at:
             return self.details.started_at
         tagged = datetime.fromisoformat(self.recording.started_at)
-        return tagged if _date_in(self.session) in (None, tagged.date()) else None
+        return tagged if self._named_day in (None, tagged.date()) else None
 
     @property
     def day(self) -> date | None:
-        return self.start.date() if self.start else _date_in(self.session)
+        return self.start.date() if self.start else self._named_day
+
+    @property
+    def _named_day(self) -> date | None:
+        return date_in(self.session) or date_in(unquote(self.recording.source.rpartition("/")[2]))
 
     @property
     def settings_digest(self) -> str:
@@ -141,13 +145,6 @@ class Entry(Struct, frozen=True):
         count = math.ceil(steps / (self.keys.chunk_seconds // GRID_SECONDS))
         starts = [float(steps * index // count * GRID_SECONDS) for index in range(count)]
         return list(zip(starts, [*starts[1:], duration], strict=True))
-
-
-def _date_in(name: str) -> date | None:
-    with suppress(ValueError):
-        if match := re.search(r"(?<!\d)(?:19|20)\d\d-\d\d-\d\d(?!\d)", name):
-            return date.fromisoformat(match[0])
-    return None
 
 
 def digest(*values: object) -> str:

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from hemicycle.core.addresses import redact
+from hemicycle.core.addresses import readable, redact
 from hemicycle.errors import HemicycleError, ModelRefused, UsageError
 
 # Each is a module of this package, with a click command of the same name.
@@ -34,6 +34,9 @@ class _Commands(click.Group):
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        for argument in args if args[:1] != ["run"] else ():  # there, such a file fails alone
+            if readable(argument) != argument:
+                raise click.UsageError(f"{redact(readable(argument))} is not UTF-8 text; check the terminal's encoding")
         ctx.meta["typed"] = shlex.join(["hemicycle", *map(redact, args)])
         return super().parse_args(ctx, args)
 

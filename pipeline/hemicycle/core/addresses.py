@@ -21,3 +21,8 @@ def redact(source: str) -> str:
 def redact_all(text: str) -> str:
     """The text with every web address in it redacted."""
     return re.sub(r"(?i)https?://\S+", lambda address: redact(address[0]), text)
+
+
+def readable(name: str) -> str:
+    """A name from the system, with a replacement character for each byte that is not UTF-8."""
+    return re.sub("[\ud800-\udfff]", "\N{REPLACEMENT CHARACTER}", name)

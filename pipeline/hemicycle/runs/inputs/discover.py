@@ -1,11 +1,12 @@
 """From the inputs that a user names to a list of recordings."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from hemicycle.archive.header import HEADER
-from hemicycle.core.addresses import is_web, redact
+from hemicycle.core.addresses import is_web, readable, redact
 from hemicycle.core.progress import log
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
@@ -25,8 +26,8 @@ def discover(places: Iterable[Place]) -> list[Input]:
 
 
 def _inputs_at(place: str) -> list[Input]:
-    if is_web(place):
-        return [Input(place)]
+    if is_web(place) or (readable(place) != place and os.path.isfile(place)):  # noqa: PTH113 (takes any text)
+        return [Input(readable(place))]
     location = Location.of(place)
     if not location.exists():
         raise UsageError(f"{redact(place)} does not exist")
@@ -59,12 +60,23 @@ def _recordings_in(folder: Location) -> list[str]:
 
 
 def _files_in(folder: Location) -> Iterator[str]:
+    """Each folder is entered once, under its own name before a link's. Links that lead back up are not followed."""
     if not folder.is_local:
         yield from (entry.path for entry in folder.entries(recursive=True) if entry.is_file)
         return
-    for parent, folders, names in os.walk(folder.path, onerror=_unlisted, followlinks=True):
-        folders[:] = [] if HEADER in names else [name for name in folders if not name.startswith(".")]
-        yield from (os.fsencode(f"{parent}/{name}").decode(errors="replace") for name in names)
+    entered: set[Path] = set()
+    tops = deque([Path(folder.path)])
+    while tops:
+        for parent, folders, names in os.walk(tops.popleft(), onerror=_unlisted):
+            here = Path(parent)
+            if (real := here.resolve()) in entered:
+                folders.clear()
+                continue
+            entered.add(real)
+            folders[:] = [] if HEADER in names else sorted(name for name in folders if not name.startswith("."))
+            above = {*real.parents, *Path(folder.path).parents}
+            tops += (path for name in folders if (path := here / name).is_symlink() and path.resolve() not in above)
+            yield from (readable((here / name).as_posix()) for name in names)
 
 
 def _unlisted(error: OSError) -> None:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import pyarrow as pa
@@ -84,9 +84,14 @@ def _resolved(source: str, manifest: Location) -> str:
     """Relative paths start from the manifest's folder."""
     if is_web(source):
         return source
-    if "://" in source or Path(source).expanduser().is_absolute():
+    if "://" in source:
         return Location.of(source).uri
-    return Location.of(manifest.uri.removesuffix(manifest.name) + source).uri
+    folder = "" if Path(source).expanduser().is_absolute() else manifest.uri.removesuffix(manifest.name)
+    if "\\" in source and not (manifest.is_local and Path(folder + source).exists()):
+        source = source.replace("\\", "/")  # it was written on Windows
+    if folder and PureWindowsPath(source).is_absolute():
+        return source  # a drive that this system does not have, which fails under its own name
+    return Location.of(folder + source).uri
 
 
 def _zone(row: Row) -> tzinfo:
