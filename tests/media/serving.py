@@ -29,6 +29,8 @@ class Handler(BaseHTTPRequestHandler):
             file.seek(first)
             self.answer(status, file.read(last + 1 - first), headers)
 
+    do_HEAD = do_GET
+
     def answer(self, status, data=b"", headers=None):
         self.send_response(status)
         for name, value in ({"Content-Length": len(data)} | (headers or {})).items():
@@ -37,7 +39,7 @@ class Handler(BaseHTTPRequestHandler):
         if self.server.sent >= self.server.allowance:
             data, self.close_connection = data[: len(data) // 2], True
         self.server.sent += len(data)
-        self.wfile.write(data)
+        self.wfile.write(data if self.command == "GET" else b"")
         return True
 
     def handle(self):

@@ -1,7 +1,6 @@
 """Recordings on web servers and on S3, and playlists anywhere."""
 
 import base64
-import shutil
 import ssl
 import threading
 import traceback
@@ -23,24 +22,6 @@ from tests.cluster.processes import free_port
 from tests.cluster.servers import Minio
 from tests.media.building import COPY, SECONDS, SOUND_ONLY, assert_in_time, convert, in_chunks, read_like_a_run
 from tests.media.serving import serving
-
-
-@pytest.fixture(autouse=True)
-def _direct_and_impatient(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(web, "RETRY_PAUSES", (0, 0))
-
-
-@pytest.fixture
-def server(clean, tmp_path):
-    shutil.copy(clean, tmp_path / "a.mp4")
-    with serving(tmp_path) as started:
-        yield started
-
-
-@pytest.fixture
-def playlist(clean, tmp_path):
-    return convert(clean, tmp_path / "a.m3u8", hls_time=4, hls_playlist_type="vod", **COPY)
 
 
 def rewrite(path, old, new):

@@ -2,27 +2,32 @@
 
 import os
 import re
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from pyarrow import fs
 
+from hemicycle.core import s3
+from hemicycle.core.addresses import readable
 from hemicycle.errors import StorageFault, UsageError
 
 Place = str | os.PathLike[str]
+T = TypeVar("T")
 
 _DRAFT_SUFFIX = ".draft"
-# pyarrow tells S3's errors apart only in its messages.
-_OUTAGE = re.compile(r"AWS Error (NETWORK_CONNECTION|SERVICE_UNAVAILABLE|SLOW_DOWN|UNKNOWN \(HTTP status 50[234]\))")
 
 
 @dataclass(frozen=True)
 class Location:
-    """A file or folder: an absolute path, or an s3:// address. It holds no credentials, so it can be sent anywhere."""
+    """A file or folder: an absolute path with forward slashes, on Windows too, or an s3:// address.
+
+    It holds no credentials, so it can be sent anywhere.
+    """
 
     uri: str
 
@@ -35,10 +40,13 @@ class Location:
             return Location(text.rstrip("/"))
         if scheme := re.match(r"[a-zA-Z]\w+://", text):
             raise UsageError(f"A {scheme[0]} address cannot be used here; give a path or an s3:// address")
-        return Location(str(Path(text).expanduser().resolve()))
+        path = Path(text).expanduser().resolve().as_posix()
+        if readable(path) != path:
+            raise UsageError(f"{readable(path)}: its name is not UTF-8; rename it")
+        return Location(path)
 
     def __truediv__(self, name: str) -> "Location":
-        return Location(f"{self.uri}/{name}")
+        return Location(f"{self.uri.removesuffix('/')}/{name}")
 
     def __str__(self) -> str:
         return self.uri
@@ -58,56 +66,72 @@ class Location:
 
     @property
     def filesystem(self) -> fs.FileSystem:
-        return fs.LocalFileSystem() if self.is_local else _bucket(self.path.partition("/")[0])
+        """For libraries that read by themselves. It retries in the SDK's way."""
+        return self._filesystem(attempts=3)
 
-    @contextmanager
-    def reading(self) -> Iterator[fs.FileSystem]:
-        """Its file system. A store that does not answer is a StorageFault; other errors concern this file alone."""
-        try:
-            yield self.filesystem
-        except OSError as error:
-            if not _OUTAGE.search(str(error)):
-                raise
-            raise self._fault("reached", error) from error
+    def _filesystem(self, attempts: int) -> fs.FileSystem:
+        return fs.LocalFileSystem() if self.is_local else s3.bucket(self.path.partition("/")[0], attempts)
+
+    def ask(self, request: Callable[[fs.FileSystem], T], verb: str = "reached") -> T:
+        """Make a request, up to three times. Faults of the whole store are a StorageFault; others concern this file."""
+        pauses = iter(s3.RETRY_PAUSES)
+        while True:
+            try:
+                return request(self._filesystem(attempts=1))
+            except OSError as error:
+                if s3.refuses_credentials(error):
+                    raise self._fault(verb, error, "The credentials may have expired. ") from error
+                if not s3.is_outage(error):
+                    raise
+                if (pause := next(pauses, None)) is None:
+                    raise self._fault(verb, error) from error
+            time.sleep(pause)
 
     def info(self) -> fs.FileInfo:
-        with self.reading() as files:
-            return files.get_file_info(self.path)
+        return self.ask(lambda files: files.get_file_info(self.path))
 
     def exists(self) -> bool:
         return bool(self.info().type != fs.FileType.NotFound)
 
     def entries(self, recursive: bool = False) -> list[fs.FileInfo]:
         selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
-        with self.reading() as files:
-            return sorted(files.get_file_info(selector), key=lambda entry: entry.path)
+        return sorted(self.ask(lambda files: files.get_file_info(selector)), key=lambda entry: entry.path)
 
     def names(self) -> list[str]:
         """What the folder holds, less hidden files and unfinished writes."""
         return [entry.base_name for entry in self.entries() if not entry.base_name.startswith(".")]
 
     def read(self) -> bytes:
-        with self.reading() as files, files.open_input_file(self.path) as file:
-            return bytes(file.read())
+        def get(files: fs.FileSystem) -> bytes:
+            with files.open_input_file(self.path) as file:
+                return bytes(file.read())
+
+        return self.ask(get)
 
     def write(self, data: bytes) -> None:
         """Replace the file whole or not at all."""
+
+        def put(files: fs.FileSystem) -> None:
+            with files.open_output_stream(self.path, compression=None) as stream:
+                stream.write(data)
+
         try:
             if self.is_local:
                 _replace(Path(self.uri), data)
             else:
-                with self.filesystem.open_output_stream(self.path, compression=None) as stream:
-                    stream.write(data)
+                self.ask(put, "written")
+        except StorageFault:
+            raise
         except OSError as error:
             raise self._fault("written", error) from error
 
     def delete(self) -> None:
         kind = self.info().type
-        with self.reading() as files, suppress(FileNotFoundError):
+        with suppress(FileNotFoundError):
             if kind == fs.FileType.Directory:
-                files.delete_dir(self.path)
+                self.ask(lambda files: files.delete_dir(self.path))
             elif kind == fs.FileType.File:
-                files.delete_file(self.path)
+                self.ask(lambda files: files.delete_file(self.path))
 
     def delete_drafts(self) -> None:
         """Clear this folder of the writes that a killed process left unfinished. S3 shows none."""
@@ -115,10 +139,10 @@ class Location:
             for draft in Path(self.uri).rglob(f".*{_DRAFT_SUFFIX}"):
                 draft.unlink(missing_ok=True)
 
-    def _fault(self, verb: str, error: OSError) -> StorageFault:
+    def _fault(self, verb: str, error: OSError, hint: str = "") -> StorageFault:
         cause = error.strerror or str(error).rpartition("AWS Error ")[2]
         return StorageFault(
-            f"{self} cannot be {verb}: {cause.rstrip('.')}. Once that is put right, run again to resume"
+            f"{self} cannot be {verb}: {cause.rstrip('.: ')}. {hint}Once that is put right, run again to resume"
         )
 
 
@@ -133,11 +157,3 @@ def _replace(target: Path, data: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@cache
-def _bucket(name: str) -> fs.FileSystem:
-    if "AWS_ACCESS_KEY_ID" in os.environ:  # then there is nothing to ask of EC2's metadata address
-        os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
-    # Unlike S3FileSystem(), from_uri honours AWS_ENDPOINT_URL. A delayed open writes a small file in one request.
-    return fs.FileSystem.from_uri(f"s3://{name}?allow_delayed_open=true")[0]

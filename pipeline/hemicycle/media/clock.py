@@ -10,6 +10,7 @@ from av.container import InputContainer
 from av.packet import Packet, PacketSideData, packet_sidedata_type_from_literal
 from av.stream import Stream
 
+from hemicycle.errors import TransientError
 from hemicycle.media import hls, mp4
 from hemicycle.media.demuxing import Packets, demux, demuxer_of_file, demuxer_of_stream
 from hemicycle.media.files import open_file
@@ -126,6 +127,12 @@ def _from_segment(stream: Stream, recording: Recording, track: Sound | Picture, 
     with open_file(recording.source) as file:
         playlist = hls.playlist_of(file, track.rendition if isinstance(track, Sound) else None)
     index, starts = track.index, playlist.starts
+    if index.sequence not in (None, playlist.sequence) or len(playlist.segments) <= max(
+        index.shifts[-1][0], index.places[-1]
+    ):
+        raise TransientError(
+            "it is a live playlist that drops its oldest segments; record it to a file, or name the finished playlist"
+        )
     drift = index.times[landmark] - starts[index.places[landmark]]
     first = min(max(bisect_right(starts, time - drift) - 1, index.places[landmark]), len(playlist.segments) - 1)
     ends = [place for place, _ in index.shifts[1:]] + [len(playlist.segments)]

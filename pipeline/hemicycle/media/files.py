@@ -62,10 +62,10 @@ def _on_s3(address: str) -> Iterator[File]:
     from hemicycle.core.storage import Location  # pyarrow is slow to import
 
     location = Location(address)
-    with location.reading() as filesystem, filesystem.open_input_file(location.path) as stream:
+    with location.ask(lambda files: files.open_input_file(location.path)) as stream:
 
         def fetch(offset: int, length: int) -> bytes:
-            return bytes(stream.read_at(length, offset))
+            return bytes(location.ask(lambda _: stream.read_at(length, offset)))
 
         size = stream.size()
         head = fetch(0, min(HEAD_SIZE, size))

@@ -38,3 +38,5 @@ PLAYLIST_EXTENSIONS = frozenset({".m3u8"})
 EXTENSIONS = PLAYLIST_EXTENSIONS | {f".{name}" for names in _EXTENSIONS_BY_DEMUXER.values() for name in names.split()}
 
 UNTIMED_DEMUXERS = frozenset({"aac", "ac3", "amr", "eac3", "loas", "mp3"})  # bare frames of sound, one after another
+
+PLAYLIST_SIGNATURES = (b"#EXTM3U", b"\xef\xbb\xbf#EXTM3U")

@@ -15,6 +15,7 @@ from hemicycle.core.addresses import is_web
 from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError
 from hemicycle.media.blocks import LONGEST_READ_AHEAD
 from hemicycle.media.files import File, is_local, open_file
+from hemicycle.media.formats import PLAYLIST_SIGNATURES
 from hemicycle.media.limits import check_duration
 
 LARGEST_PLAYLIST = 64 << 20  # 48 hours of two-second segments with long signed addresses
@@ -42,10 +43,11 @@ class Rendition(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Playlist:
-    segments: Sequence[Segment]
+    segments: Sequence[Segment]  # less those declared to be gaps
     starts: Sequence[float]  # of each segment by the declared durations, and then the end
     finished: bool
     started_at: str | None
+    sequence: int  # the number of its first segment, which rises as a live playlist drops old ones
 
     def opening(self) -> Sequence[Segment]:
         """The segments before the first declared break."""
@@ -53,7 +55,7 @@ class Playlist:
 
 
 def is_playlist(file: File) -> bool:
-    return file.head.removeprefix(b"\xef\xbb\xbf").startswith(b"#EXTM3U")
+    return file.head.startswith(PLAYLIST_SIGNATURES)
 
 
 def playlist_of(file: File, rendition: int | None = None) -> Playlist:
@@ -144,19 +146,29 @@ def _playlist(address: str, text: str) -> Playlist:
         raise BadInput("it is not an HLS playlist with segments")
     if any(key and key.get("method") != "NONE" for key in parsed["keys"]):
         raise BadInput("its segments are encrypted")
-    segments: list[Segment] = []
-    for entry in entries:
-        previous = segments[-1] if segments else None
-        header = _part(address, entry["init_section"], None) if "init_section" in entry else None
-        after_break = previous is None or entry["discontinuity"] or header != previous.header
-        segments.append(Segment(_part(address, entry, previous.part if previous else None), header, after_break))
     starts = list(accumulate((entry.get("duration", 0) for entry in entries), initial=0.0))
     if not all(earlier <= later for earlier, later in pairwise(starts)):
         raise BadInput("the playlist is malformed")
     check_duration(starts[-1])
+    segments: dict[int, Segment] = {}
+    part = None
+    for number, entry in enumerate(entries):
+        part, previous = _part(address, entry, part), segments.get(number - 1)
+        header = _part(address, entry["init_section"], None) if "init_section" in entry else None
+        if not entry["gap_tag"]:
+            segments[number] = Segment(
+                part, header, not previous or entry["discontinuity"] or header != previous.header
+            )
+    if not segments:
+        raise BadInput("all of its segments are gaps")
     date = entries[0].get("program_date_time")
-    finished = parsed["is_endlist"] or parsed["playlist_type"] == "vod"
-    return Playlist(segments, starts, finished, date and date.isoformat())
+    return Playlist(
+        list(segments.values()),
+        [starts[number] for number in (*segments, -1)],
+        finished=parsed["is_endlist"] or parsed["playlist_type"] == "vod",
+        started_at=date and date.isoformat(),
+        sequence=parsed["media_sequence"] or 0,
+    )
 
 
 def _part(playlist: str, entry: dict[str, Any], previous: ByteRange | None) -> ByteRange:
@@ -186,7 +198,7 @@ def _resolve(playlist: str, reference: str) -> str:
     # Muxers write a file's name as it is, while a downloaded playlist holds URL references.
     folder = Path(playlist).absolute().parent
     name = reference if (folder / reference).exists() else unquote(reference.partition("?")[0])
-    return os.path.normpath(folder / name)
+    return Path(os.path.normpath(folder / name)).as_posix()
 
 
 def _references(playlist: str) -> tuple[set[str], set[str]]:

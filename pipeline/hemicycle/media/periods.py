@@ -28,7 +28,7 @@ def survey_playlist(file: File, draft: Recording) -> Recording:
     renditions = list(dict.fromkeys([None] * bool(picture) + [sound.rendition] if sound else [None]))
     playlists = {rendition: hls.playlist_of(file, rendition) for rendition in renditions}
     main = playlists[renditions[0]]
-    firsts = {rendition: _first_timestamp(playlist, 0) for rendition, playlist in playlists.items()}
+    firsts = {rendition: _timestamp_at_top(playlist) for rendition, playlist in playlists.items()}
     origin = min((first for first in firsts.values() if first is not None), default=0)
     origin = draft.origin if 0 < draft.origin - origin < LONGEST_WARM_UP else origin
     indexes = {rendition: _index(playlists[rendition], first, origin) for rendition, first in firsts.items()}
@@ -48,6 +48,12 @@ def survey_playlist(file: File, draft: Recording) -> Recording:
     return replace(draft, duration=max(ends))
 
 
+def _timestamp_at_top(playlist: Playlist) -> float | None:
+    """The playlist may begin with a gap."""
+    first = _first_timestamp(playlist, 0)
+    return None if first is None else first - playlist.starts[0]
+
+
 def _first_timestamp(playlist: Playlist, number: int) -> float | None:
     with demuxer_of_stream(hls.content(playlist.segments[number : number + 1])) as container:
         untimed = container.format.name in UNTIMED_DEMUXERS
@@ -58,7 +64,7 @@ def _index(playlist: Playlist, first: float | None, origin: float) -> Index:
     """Timestamps rule between jumps, and the declared durations bridge a jump."""
     breaks = [number for number, segment in enumerate(playlist.segments) if segment.after_break]
     if first is None:
-        return Index((0,), (0,), tuple((number, None) for number in breaks))
+        return Index((playlist.starts[0],), (0,), tuple((number, None) for number in breaks), playlist.sequence)
 
     @cache
     def timestamp(number: int) -> float:
@@ -76,12 +82,13 @@ def _index(playlist: Playlist, first: float | None, origin: float) -> Index:
 
     periods = pairwise([*breaks, len(playlist.segments)])
     places = sorted(set().union(*(bisected(start, end - 1) for start, end in periods)))
-    times = [first - origin if first - origin < LONGEST_GAP else 0]
-    shifts: list[tuple[int, float | None]] = [(0, times[0] - first)]
+    delay = first - origin if first - origin < LONGEST_GAP else 0
+    times = [delay + playlist.starts[0]]
+    shifts: list[tuple[int, float | None]] = [(0, delay - first)]
     for earlier, later in pairwise(places):
         times.append(times[-1] + playlist.starts[later] - playlist.starts[earlier])
         if playlist.segments[later].after_break or not -LARGEST_DRIFT <= drift(earlier, later) <= LONGEST_GAP:
             shifts.append((later, times[-1] - timestamp(later)))
         else:
             times[-1] += drift(earlier, later)
-    return Index(tuple(times), tuple(places), tuple(shifts))
+    return Index(tuple(times), tuple(places), tuple(shifts), playlist.sequence)

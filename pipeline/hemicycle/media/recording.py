@@ -23,6 +23,7 @@ class Index(Struct, frozen=True):
     places: tuple[int, ...] = ()
     # From each place on, the seconds that turn a timestamp into a player's time; None where timestamps are garbage.
     shifts: tuple[tuple[int, float | None], ...] = ()
+    sequence: int | None = None  # in HLS, the media sequence number of place 0
 
 
 class Sound(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """Whether files have changed, without reading them."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
 
 from hemicycle.archive.entry import Entry
 from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError
@@ -21,8 +21,11 @@ def stamps(sources: Sequence[str]) -> list[str | HemicycleError]:
         except OSError as error:
             return TransientError(error.strerror or str(error))
 
-    with ThreadPoolExecutor(_STAMPING_THREADS) as threads:
-        return list(threads.map(stamp_or_error, sources))
+    if not sources:
+        return []
+    # Unlike an executor, this pool does not wait for its threads after Ctrl-C, and a server may keep one for minutes.
+    with ThreadPool(min(_STAMPING_THREADS, len(sources))) as threads:
+        return list(threads.imap(stamp_or_error, sources))
 
 
 def out_of_reach(entries: Sequence[Entry]) -> list[Entry]:
