@@ -33,6 +33,17 @@ class ModelRefused(UsageError):
         return f"{self.cause}. Pass {ways}" if ways else self.cause
 
 
+class ModelUnavailable(UsageError):
+    """A model that is not in the user's folder, or that the hub could not be asked for."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(cause, advice)
+        self.cause, self.advice = cause, advice
+
+    def __str__(self) -> str:
+        return f"{self.cause}. {self.advice}"
+
+
 class UnexpectedError(HemicycleError):
     """A fault in Hemicycle or a library, in a worker. The engine saves its traceback, and adds where to the message."""
 

@@ -17,8 +17,8 @@ class Shot(NamedTuple):
     kind: str
 
 
-def read_shots(film: Path) -> list[Shot]:
-    with film.with_suffix(".shots.csv").open() as file:
+def read_shots(video: Path) -> list[Shot]:
+    with video.with_suffix(".shots.csv").open() as file:
         return [Shot(float(shot["start"]), float(shot["end"]), shot["kind"]) for shot in csv.DictReader(file)]
 
 

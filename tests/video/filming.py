@@ -9,8 +9,9 @@ from hemicycle.core.settings import Settings
 from hemicycle.diarization.method import FusedMethod
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import Chunk
-from hemicycle.video.scan import watch
-from hemicycle.video.tables import LAGS, Bounds, Cuts, Detections, Lips, Portraits
+from hemicycle.video.face_models import face_model
+from hemicycle.video.scan import scan
+from hemicycle.video.tables import LAGS, Bounds, Cuts, Detections, FaceEmbeddings, Lips, Thumbnails
 from hemicycle.video.tracks import assemble
 from tests.audio.voices import NETWORK
 
@@ -19,11 +20,13 @@ CENTRE, LEFT, RIGHT = ((left, 0.2, 0.2, 0.35) for left in (0.4, 0.15, 0.65))
 CORNER = (0.85, 0.05, 0.08, 0.14)
 
 
-def film_of(path, chunk_seconds=3600):
+def tracked(path, chunk_seconds=3600, models=None):
+    model = face_model(models or {})
+    files = {source.sha256: source.fetch(None) for source in model.files()}
     recording = probe(str(path))
     starts = np.arange(0, recording.duration, chunk_seconds)
     chunks = [Chunk(recording, start, min(start + chunk_seconds, recording.duration)) for start in starts]
-    return assemble(Features.join(Features(*watch(chunk, recording.picture, None)) for chunk in chunks))
+    return assemble(Features.join(Features(*scan(chunk, recording.picture, None, model, files)) for chunk in chunks))
 
 
 def answer(features, model=NETWORK, **settings):
@@ -47,8 +50,8 @@ class Session:
         self._rng, self._lag = np.random.default_rng(seed), lag
         self.voices = unit(self._rng.standard_normal((people, 192)))
         self.looks = 0.65 * unit(self._rng.standard_normal((people, 272)))
-        self._segments, self._detections, self._lips, self._portraits = [], [], [], []
-        self.turns = 0
+        self._segments, self._detections, self._lips, self._thumbnails = [], [], [], []
+        self._embeddings, self.turns = [], 0
 
     def like(self, voice, cosine):
         """Another voice, this near to a person's."""
@@ -63,12 +66,13 @@ class Session:
             for person, doing, box in faces:
                 face = 100 * self.turns + person
                 look = self.looks[person] + 0.012 * self._rng.standard_normal(272)
-                self._detections.append((time + 1, time + 1, face, box, 10, look.astype(np.float16)))
+                self._detections.append((time + 1, time + 1, face, box, 1.0))
+                self._embeddings.append((time + 1, time + 1, face, box, look.astype(np.float16)))
                 sync = self._rng.standard_normal(len(LAGS)) / 7
                 sync += 0.45 * (doing == "speaks") * np.exp(-0.5 * ((LAGS - self._lag) / 0.04) ** 2)
                 motion = 0.01 if doing == "listens" else 0.12
                 self._lips.append((time, time + 2, face, box, 50, motion, 0.02, sync.astype(np.float16)))
-        self._portraits += [
+        self._thumbnails += [
             (start + 1, start + 1, 100 * self.turns + who, box, 1.0, b"%d" % who) for who, _, box in faces
         ]
         self.turns += 1
@@ -86,6 +90,7 @@ class Session:
             Bounds.of([(0.0, 0.0), (end, end)]),
             Cuts.of([(time, time) for time in np.arange(11.0, end, 12) if cutting]),
             Detections.of(self._detections),
+            FaceEmbeddings.of(self._embeddings),
             Lips.of(self._lips),
-            Portraits.of(self._portraits),
+            Thumbnails.of(self._thumbnails),
         )

@@ -5,7 +5,7 @@ from hemicycle.audio.segments import Segments
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Features
 from hemicycle.video.speaking import prior
-from hemicycle.video.tables import Bounds, Cuts, Detections, Lips, Portraits
+from hemicycle.video.tables import Bounds, Cuts, Detections, FaceEmbeddings, Lips, Thumbnails
 from hemicycle.video.tracks import assemble
 from tests.video.filming import CENTRE, CORNER, LEFT, RIGHT, Session, answer, heard_only, speaker_at
 
@@ -19,7 +19,9 @@ def same_turns(one, other):
 
 
 def with_tables(features, *tables):
-    return Features(*(features[kind] for kind in (Segments, Bounds, Cuts, Detections, Lips, Portraits)), *tables)
+    return Features(
+        *(features[kind] for kind in (Segments, Bounds, Cuts, Detections, FaceEmbeddings, Lips, Thumbnails)), *tables
+    )
 
 
 def with_a_turn_like_the_first(cosine, *faces):
@@ -149,7 +151,10 @@ def test_a_given_count_holds(count):
     assert len(set(answer(Session().debate(ROUNDS).features(), speakers=count).turns.speaker)) == count
 
 
-@pytest.mark.parametrize("emptied", [(Detections,), (Lips,), (Portraits,), (Detections, Lips, Portraits)])
+@pytest.mark.parametrize(
+    "emptied",
+    [(Detections,), (FaceEmbeddings,), (Lips,), (Thumbnails,), (Detections, FaceEmbeddings, Lips, Thumbnails)],
+)
 def test_erased_faces_leave_the_turns(emptied):
     features = Session().debate(ROUNDS[:12]).features()
     erased = with_tables(features, *(features[kind][:0] for kind in emptied))

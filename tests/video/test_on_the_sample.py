@@ -9,7 +9,7 @@ from hemicycle.media.probe import probe
 from hemicycle.media.recording import Chunk
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
-from hemicycle.video.search import FACING, search
+from hemicycle.video.cascades import FACING, search
 from tests.extracting import extracted
 from tests.video.cuts import cut_f1, read_shots
 from tests.video.filming import answer

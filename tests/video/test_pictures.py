@@ -7,7 +7,7 @@ from hemicycle.media.probe import probe
 from hemicycle.media.video import frames
 from hemicycle.video.speaking import from_motion
 from tests.media.building import COPY, convert
-from tests.video.filming import X264, film_of
+from tests.video.filming import X264, tracked
 
 CUTS = [2.28, 6.8]
 MPEG2 = {"vcodec": "mpeg2video", "q:v": 4, "bf": 2, "g": 12}
@@ -33,10 +33,10 @@ def check(path, excerpt):
     assert [frame.time for frame in seen] == pytest.approx(list(clean), abs=0.1)
     for frame, picture in zip(seen, clean.values(), strict=True):
         assert np.abs(frame.colour(90) - picture.astype(float)).mean() < 5
-    film = film_of(path)
-    assert film.shots.start[1:] == pytest.approx(CUTS, abs=0.1)
-    assert film.tracks.shot.tolist() == [0, 1, 2]
-    odds = np.bincount(film.lips_track, film.lips.seconds * from_motion(film.lips.motion, film.lips.stir))
+    video = tracked(path)
+    assert video.shots.start[1:] == pytest.approx(CUTS, abs=0.1)
+    assert video.tracks.shot.tolist() == [0, 1, 2]
+    odds = np.bincount(video.lips_track, video.lips.seconds * from_motion(video.lips.motion, video.lips.stir))
     assert (odds > 0).tolist() == [True, False, True]
 
 
@@ -63,13 +63,13 @@ def test_resolution_changes_midway(excerpt, tmp_path):
 
 def test_damage_shifts_nothing(excerpt, tmp_path):
     path = convert(excerpt, tmp_path / "damaged.mp4", bsf=r"noise=amount=if(between(n\,95\,125)\,20\,0)", **COPY)
-    cuts = film_of(path).shots.start
+    cuts = tracked(path).shots.start
     assert cuts[(cuts > 0) & ((cuts < 3.5) | (cuts > 6.2))] == pytest.approx(CUTS, abs=0.1)
 
 
 def test_a_last_frame_that_is_a_keyframe_ends_the_pass(excerpt, tmp_path):
     path = convert(excerpt, tmp_path / "blank.mp4", vf="drawbox=t=fill", vframes=101, **X264)
-    assert film_of(path).shots.seconds == pytest.approx([4.04], abs=0.05)
+    assert tracked(path).shots.seconds == pytest.approx([4.04], abs=0.05)
 
 
 def test_frames_at_a_rate_do_not_depend_on_chunks(excerpt):

@@ -4,9 +4,9 @@ import pytest
 
 from hemicycle.media import video
 from hemicycle.media.probe import probe
-from hemicycle.video.search import FACING, refind, search
+from hemicycle.video.cascades import FACING, refind, search
 from tests.media.building import convert, run
-from tests.video.filming import X264, film_of
+from tests.video.filming import X264, tracked
 
 LARGE = "scale=960:540"  # decoded thriftily
 
@@ -22,15 +22,15 @@ def joined(sample, target, transition, seconds, size):
 @pytest.mark.parametrize("size", [(640, 360), (960, 540)])
 @pytest.mark.parametrize("seconds", [0.3, 1, 2])
 def test_a_dissolve_is_one_change_at_its_middle(seconds, size, sample, tmp_path):
-    film = film_of(joined(sample, tmp_path / "dissolve.mp4", "fade", seconds, size))
-    assert film.shots.start[1:] == pytest.approx([3.5], abs=0.25)
-    assert film.tracks.shot.tolist() == [0, 1]
+    found = tracked(joined(sample, tmp_path / "dissolve.mp4", "fade", seconds, size))
+    assert found.shots.start[1:] == pytest.approx([3.5], abs=0.25)
+    assert found.tracks.shot.tolist() == [0, 1]
 
 
 def test_a_fade_through_black_parts_two_shots(sample, tmp_path):
-    film = film_of(joined(sample, tmp_path / "fade.mp4", "fadeblack", 1, (640, 360)))
-    assert 2 <= len(film.shots) <= 3
-    assert np.abs(film.shots.start[1:] - 3.5).max() < 0.6
+    found = tracked(joined(sample, tmp_path / "fade.mp4", "fadeblack", 1, (640, 360)))
+    assert 2 <= len(found.shots) <= 3
+    assert np.abs(found.shots.start[1:] - 3.5).max() < 0.6
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,8 @@ def test_a_fade_through_black_parts_two_shots(sample, tmp_path):
     ids=["flash", "lights", "pan", "caption"],
 )
 def test_what_is_no_cut(effect, sample, tmp_path):
-    film = film_of(convert(sample, tmp_path / "one.mp4", {"ss": 43, "t": 6}, an=None, vf=effect, **X264))
-    assert (len(film.shots), len(film.tracks)) == (1, 1)
+    found = tracked(convert(sample, tmp_path / "one.mp4", {"ss": 43, "t": 6}, an=None, vf=effect, **X264))
+    assert (len(found.shots), len(found.tracks)) == (1, 1)
 
 
 @pytest.mark.parametrize("coding", [{"g": 250}, {"g": 25}, {"g": 25, "sc_threshold": 40}, {"g": 1}], ids=str)
@@ -53,20 +53,20 @@ def test_a_cutaway_is_found_between_like_keyframes(coding, sample, tmp_path):
     speaker, other = (ffmpeg.input(str(sample), ss=start, t=7.8).video for start in (43, 11))
     both = speaker.filter("tpad", stop_duration=5, stop_mode="clone").overlay(other, enable="between(t,5.3,6.7)")
     run(both.filter("scale", 960, 540).output(str(tmp_path / "cutaway.mp4"), threads=1, **X264 | coding))
-    assert film_of(tmp_path / "cutaway.mp4").shots.start[1:] == pytest.approx([5.3, 6.7], abs=0.15)
+    assert tracked(tmp_path / "cutaway.mp4").shots.start[1:] == pytest.approx([5.3, 6.7], abs=0.15)
 
 
 def test_most_frames_of_a_quiet_shot_are_never_decoded(sample, tmp_path, monkeypatch):
     path = convert(sample, tmp_path / "wide.mp4", {"t": 2}, an=None, vf=f"{LARGE},loop=14:50", **X264)
     decoded, decode = [], video._decode
     monkeypatch.setattr(video, "_decode", lambda decoder, packet: decoded.append(packet) or decode(decoder, packet))
-    assert len(film_of(path).shots) == 1
+    assert len(tracked(path).shots) == 1
     assert len(decoded) < 0.15 * 30 * 25
 
 
 def test_chunks_leave_no_seam(sample, tmp_path):
     path = convert(sample, tmp_path / "late.mp4", {"ss": 0.16, "t": 32}, an=None, **X264)  # a cut falls on 10 s
-    whole, chunked = film_of(path), film_of(path, chunk_seconds=10)
+    whole, chunked = tracked(path), tracked(path, chunk_seconds=10)
     assert chunked.shots.start == pytest.approx(whole.shots.start, abs=0.1)
     assert chunked.shots.start[2] == pytest.approx(10, abs=0.1)
     assert chunked.tracks.shot.tolist() == whole.tracks.shot.tolist()
@@ -83,5 +83,5 @@ def test_dark_faces_are_found_alike(gain, excerpt):
 
 
 def test_a_tilted_head_is_tracked(sample, tmp_path):
-    film = film_of(convert(sample, tmp_path / "tilted.mp4", {"ss": 43, "t": 4}, an=None, vf="rotate=0.45", **X264))
-    assert film.tracks.seconds == pytest.approx([4], abs=0.1)
+    found = tracked(convert(sample, tmp_path / "tilted.mp4", {"ss": 43, "t": 4}, an=None, vf="rotate=0.45", **X264))
+    assert found.tracks.seconds == pytest.approx([4], abs=0.1)

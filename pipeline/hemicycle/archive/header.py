@@ -30,6 +30,11 @@ class Recipe(Struct, frozen=True):
     def voice_sha256(self) -> str | None:
         return self.models["voice"].sha256 if "voice" in self.models else None
 
+    @property
+    def face_model(self) -> str | None:
+        """For the `sessions` table. It changes with either of the face model's files."""
+        return "+".join(self.models[role].name for role in ("face_detector", "face") if role in self.models) or None
+
     def matches(self, other: "Recipe") -> bool:
         """Whether the sessions of both can share an archive, which takes comparable voiceprints."""
         return (self.method, self.voice_sha256) == (other.method, other.voice_sha256)
@@ -39,8 +44,8 @@ class Recipe(Struct, frozen=True):
         return method_named(self.method)(settings_from(choices | {"method": self.method}, origin), self.models)
 
     def __str__(self) -> str:
-        models = " and ".join(f"{role} model {model}" for role, model in self.models.items())
-        return f"method {self.method}" + (f" with {models}" if models else "")
+        """What `matches` compares."""
+        return f"method {self.method}" + (f" with voice model {self.models['voice']}" if "voice" in self.models else "")
 
 
 class Header(Struct, frozen=True):

@@ -26,6 +26,7 @@ _COLUMNS = {
         ("method", _TEXT),
         ("modality", _TEXT),
         ("voice_model", _TEXT),
+        ("face_model", _TEXT),  # null where no picture was used
         ("projection", _COUNT),
         ("audio_track", _COUNT),
         ("audio_language", _TEXT),
@@ -64,6 +65,7 @@ _COLUMNS = {
         ("stamp", _TEXT),
     ],
     "private/prints": [*_SPEAKER, ("voiceprint", _VECTOR), ("space", _TEXT)],
+    "private/faceprints": [*_SPEAKER, ("faceprint", _VECTOR), ("space", _TEXT)],
     "private/thumbnails": [*_SPEAKER, ("jpeg", pa.binary())],
     "private/points": [*_SPAN, ("speaker", _COUNT), ("x", pa.float32()), ("y", pa.float32())],
 }
@@ -81,6 +83,7 @@ LABEL_TABLES = (
     "tracks",
     "metrics",
     "private/prints",
+    "private/faceprints",
     "private/thumbnails",
     "private/points",
     "sessions",

@@ -15,14 +15,20 @@ def models() -> None:
 @models.command()
 @click.option("--to", "folder", type=click.Path(file_okay=False, path_type=Path), help="A folder for `run --models`.")
 def fetch(folder: Path | None) -> None:
-    """Download the speech and voice models into the Hugging Face cache, or into a folder for offline use."""
+    """Download the speech, face and voice models into the Hugging Face cache, or into a folder for offline use.
+
+    Runs can do without the face models, so a refusal of those is only a warning.
+    """
     from hemicycle.core.storage import Location
     from hemicycle.models import hub
 
-    for pin in (hub.SPEECH, hub.VOICE):
+    for pin in (hub.SPEECH, hub.FACE_DETECTOR, hub.FACE, hub.VOICE):
         try:
             place = pin.fetch().location
         except ModelRefused as refusal:
+            if pin in (hub.FACE_DETECTOR, hub.FACE):
+                click.echo(f"{pin.name}: {refusal}. Runs will use the built-in face features", err=True)
+                continue
             advice = f". To run without it, {hub.VOICE_OPTIONS}" if pin is hub.VOICE else ""
             raise click.ClickException(f"{refusal}{advice}") from refusal
         if folder:

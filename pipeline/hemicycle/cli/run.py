@@ -7,7 +7,7 @@ import click
 from hemicycle.cli.options import engine_options, models_option, session_filters
 from hemicycle.interfaces.registry import METHODS
 
-_SETTINGS = ("method", "modality", "voice_model", "speakers", "audio_track", "chunk_seconds")
+_SETTINGS = ("method", "modality", "voice_model", "face_model", "speakers", "audio_track", "chunk_seconds")
 
 
 @click.command()
@@ -16,6 +16,11 @@ _SETTINGS = ("method", "modality", "voice_model", "speakers", "audio_track", "ch
 @click.option("--method", type=click.Choice(list(METHODS)), help="[default: the archive's, else fused]")
 @click.option("--modality", type=click.Choice(["both", "audio", "video"]), help="[default: whatever the file has]")
 @click.option("--voice-model", metavar="auto|mfcc|PATH", help="[default: the archive's, else auto, which is CAM++]")
+@click.option(
+    "--face-model",
+    metavar="auto|builtin|DIR",
+    help="DIR holds yunet.onnx and sface.onnx.  [default: the archive's, else auto, which is those two]",
+)
 @click.option("--speakers", metavar="N|auto", help="The number of speakers in each session.  [default: auto]")
 @click.option("--audio-track", metavar="INDEX|LANGUAGE|auto", help="Counted from 0.  [default: the original]")
 @click.option("--chunk-seconds", type=float, metavar="S", help="The longest stretch for one task.  [default: 300]")

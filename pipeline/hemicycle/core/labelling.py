@@ -44,6 +44,7 @@ class Labelling:
     tracks: Tracks | None = None
     points: Points | None = None
     voiceprints: dict[int, Array] = field(default_factory=dict)  # unprojected, so comparable across versions
+    faceprints: dict[int, Array] = field(default_factory=dict)  # the same, of those who are seen speaking
     thumbnails: dict[int, bytes] = field(default_factory=dict)  # JPEG
     metrics: dict[str, float] = field(default_factory=dict)
 

@@ -11,7 +11,7 @@ from hemicycle.errors import UsageError
 
 MAX_SPEAKERS = 300
 # The settings that choose a model for a whole archive, each with the values that name no file.
-MODEL_SETTINGS = {"voice_model": ("auto", "mfcc")}
+MODEL_SETTINGS = {"voice_model": ("auto", "mfcc"), "face_model": ("auto", "builtin")}
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -57,6 +57,7 @@ class Settings(Section, frozen=True):
     method: str = "fused"  # a name in interfaces.registry
     modality: Literal["both", "audio", "video"] = "both"
     voice_model: str = "auto"
+    face_model: str = "auto"
     speakers: Annotated[int, Meta(ge=1, le=MAX_SPEAKERS)] | None = None
     audio_track: int | str | None = None
     chunk_seconds: Annotated[float, Meta(ge=10, le=3600)] = 300

@@ -21,56 +21,59 @@ from hemicycle.interfaces.method import Method
 from hemicycle.models.calibration import VoiceCalibration
 from hemicycle.models.files import ModelChoice, ModelRequest
 from hemicycle.video.extractor import PictureExtractor
-from hemicycle.video.tables import FACE_EMBEDDING_VERSION, Bounds, Lips
+from hemicycle.video.face_models import FaceModel, choose_face_model, face_model
+from hemicycle.video.tables import Bounds, Lips
 
 
 class FusedMethod(Method):
     sound_signals = ((Segments, "voice"), (Segments, "heard"))  # `heard` outlasts a change of voice model
     picture_signals = ((Lips, "motion"),)
-    model_settings = ("voice_model",)
+    model_settings = ("voice_model", "face_model")
 
     @classmethod
     def choose_models(cls, request: ModelRequest, stored: Mapping[str, ModelChoice]) -> dict[str, ModelChoice]:
-        return {"voice": choose_voice_model(request, stored.get("voice"))}
+        return {"voice": choose_voice_model(request, stored.get("voice"))} | choose_face_model(request, stored)
 
     @property
     def voice(self) -> VoiceModel:
         return voice_model(self.models.get("voice", MFCC))
 
     @property
+    def faces(self) -> FaceModel:
+        return face_model(self.models)
+
+    @property
     def voice_calibration(self) -> VoiceCalibration:
         return self.voice.calibration
 
     def space(self, modality: str) -> str:
-        return str(self.voice.version if modality == "voice" else FACE_EMBEDDING_VERSION)
+        return str(self.voice.version) if modality == "voice" else self.faces.space
 
     def extractors(self) -> Sequence[Extractor]:
-        return [SpeechExtractor(self.voice), PictureExtractor(cues)]
+        return [SpeechExtractor(self.voice), PictureExtractor(cues, self.faces)]
 
     def thread_settings(self) -> Settings:
         return replace(self.settings, speakers=None)
 
     def thread(self, features: Features) -> dict[str, Scatter]:
         if Bounds in features:
-            from hemicycle.diarization.picture import filmed
+            from hemicycle.diarization.picture import session
 
-            return filmed.thread(features, self.voice_calibration)
+            return session.thread(features, self.voice_calibration, self.faces.calibration)
         return {"voice": voices.scatter(features[Segments], self.voice_calibration)} if _has_speech(features) else {}
 
     def fit(self, scatters: Mapping[str, Scatter]) -> dict[str, Projection]:
         projections = {"voice": voices.fit(scatters["voice"], self.voice_calibration)} if "voice" in scatters else {}
         if "face" in scatters:
-            from hemicycle.video import embeddings
-
-            projections["face"] = embeddings.fit(scatters["face"])
+            projections["face"] = self.faces.calibration.fit(scatters["face"])
         return projections
 
     def label(self, features: Features, projections: Mapping[str, Projection]) -> Labelling:
         count = self.settings.speakers
         if Bounds in features:
-            from hemicycle.diarization.picture import filmed
+            from hemicycle.diarization.picture import session
 
-            return filmed.label(features, projections, self.voice_calibration, count)
+            return session.label(features, projections, self.voice_calibration, self.faces.calibration, count)
         if not _has_speech(features):
             return Labelling(Turns.empty())
         heard = voices.Voices.of(features[Segments], self.voice_calibration, projections.get("voice"))

@@ -56,6 +56,7 @@ class ModelRequest:
     folder: Path | None = None
     reextract: bool = False
     dry_run: bool = False  # nothing may be downloaded
+    has_pictures: bool = True  # without any, face models are not looked for
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from hemicycle.errors import ModelRefused, UsageError
+from hemicycle.errors import ModelRefused, ModelUnavailable, UsageError
 from hemicycle.models.files import ModelFile, from_file
 
 OFFLINE_OPTIONS = "run `hemicycle models fetch --to DIR` on a connected machine and pass `--models DIR`"
@@ -30,7 +30,7 @@ class Pin:
         if isinstance(path, int):
             raise ModelRefused(f"Hugging Face refused {self.repository} (HTTP {path})")
         if not path.is_file():
-            raise UsageError(f"{path} is missing; {_options(self)}")
+            raise ModelUnavailable(f"{path} is missing", _options(self))
         model = from_file(path, self.name)
         if model.sha256 != self.sha256:
             raise UsageError(
@@ -53,6 +53,20 @@ VOICE = Pin(
     "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
     "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
 )
+FACE_DETECTOR = Pin(
+    "yunet",
+    "opencv/face_detection_yunet",
+    "face_detection_yunet_2023mar.onnx",
+    "main",  # the file's name and checksum pin it
+    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+)
+FACE = Pin(
+    "sface",
+    "opencv/face_recognition_sface",
+    "face_recognition_sface_2021dec_int8bq.onnx",
+    "main",
+    "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+)
 
 
 @cache
@@ -70,10 +84,10 @@ def _download(pin: Pin) -> Path | int:
             if (status := getattr(getattr(fault, "response", None), "status_code", None)) in _REFUSALS:
                 return int(status)
         cause = str(error.__cause__ or error).partition("\n")[0]
-        raise UsageError(
-            f"The {pin.name} model could not be downloaded ({cause}). Try again; {_options(pin)}"
+        raise ModelUnavailable(
+            f"The {pin.name} model could not be downloaded ({cause})", f"Try again. {_options(pin)}"
         ) from error
 
 
 def _options(pin: Pin) -> str:
-    return f"to work offline, {OFFLINE_OPTIONS}" + (f", or {VOICE_OPTIONS}" if pin is VOICE else "")
+    return f"To work offline, {OFFLINE_OPTIONS}" + (f", or {VOICE_OPTIONS}" if pin is VOICE else "")

@@ -34,6 +34,16 @@ def infer_any_width(model: ModelFile, image: Array) -> Array:
     return _compiled(model, (*image.shape[:2], -1), None)([image[None].astype(np.float32)])[-1][0]
 
 
+def infer_one(model: ModelFile, image: Array) -> dict[str, Array]:
+    """Every output, by name, for one input. The model is compiled for each shape, which makes small inputs quicker."""
+    outputs = _compiled(model, image.shape, _without_batches)([np.ascontiguousarray(image[None], np.float32)])
+    return {name: values[0] for port, values in outputs.items() for name in port.names}
+
+
+def _without_batches(graph: Any) -> None:
+    graph.reshape([1, *(side.get_length() for side in list(graph.input().partial_shape)[1:])])
+
+
 @cache
 def metadata(model: ModelFile, key: str) -> str | None:
     """A text that the model's file carries; None if it has none by that key, or is no model."""
@@ -54,6 +64,9 @@ def _compiled(model: ModelFile, shape: tuple[int, ...], edit: GraphEdit | None) 
     data = model.location.read()
     try:
         graph = core.read_model(data)
+        for parameter in graph.get_parameters()[1:]:  # a quantised model may still list its former weights as inputs
+            if not parameter.output(0).get_target_inputs():
+                graph.remove_parameter(parameter)
         graph.reshape([-1, *shape])
         if edit:
             edit(graph)

@@ -46,7 +46,7 @@ def sampled(picture: Array, to_picture: Array, size: tuple[int, int], averaged: 
     """Each pixel is the mean of `averaged` samples a side, placed by an affine map. The picture's edge is repeated."""
     flags, samples = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (size[0] * averaged, size[1] * averaged)
     patch = cv2.warpAffine(picture, to_picture, samples, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return cv2.resize(patch, size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(patch, size, interpolation=cv2.INTER_AREA) if averaged > 1 else patch
 
 
 def jpeg(picture: Array) -> bytes:

@@ -17,9 +17,9 @@ _KEYFRAME_RATIO = 1.2  # keyframes of one shot differ in size by less
 _PLAIN_CUT = 20.0  # the distance between pictures that no slow pan gives
 
 
-class Scout:
+class KeyframeSkipper:
     def __init__(self, reader: VideoReader) -> None:
-        self._reel = reader
+        self._reader = reader
         self._barred_until = -math.inf
         self._goal: tuple[list[Coded], Frame, DownscaledFrame] | None = None  # the way to a keyframe, and its picture
 
@@ -36,7 +36,7 @@ class Scout:
 
     def _aim(self, seen: DownscaledFrame, seconds: float) -> bool:
         self._goal = None
-        way = self._reel.ahead(seen.time + seconds)
+        way = self._reader.ahead(seen.time + seconds)
         if not way or not way[-1].key or way[-1].time <= seen.time:
             obstacles = [seen.time + NEAR_SECONDS]
         elif way[-1].time - seen.time < _BRIEF_SECONDS:
@@ -45,7 +45,7 @@ class Scout:
             obstacles = _spikes(way) + (_odd_keyframes(way) if seconds == FAR_SECONDS else [])
         if obstacles:
             self._barred_until = obstacles[0] if seconds == NEAR_SECONDS else -math.inf
-        elif frame := self._reel.peek(way[-1]):
+        elif frame := self._reader.peek(way[-1]):
             self._goal = way, frame, DownscaledFrame(frame)
         return self._goal is not None
 
@@ -55,7 +55,7 @@ class Scout:
         way, frame, picture = self._goal
         distance = seen.distance(picture)
         passable = distance <= SAME_SHOT or (distance > _PLAIN_CUT and _cuts_on_keyframe(way))
-        return frame if passable and self._reel.jump(way[-1]) else None
+        return frame if passable and self._reader.jump(way[-1]) else None
 
 
 def _spikes(way: list[Coded]) -> list[float]:

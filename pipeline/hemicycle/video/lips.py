@@ -4,11 +4,15 @@ import cv2
 import numpy as np
 
 from hemicycle.core.rows import Array
-from hemicycle.video.boxes import crop, widened
+from hemicycle.video.boxes import sampled
+from hemicycle.video.faces import Face
 from hemicycle.video.tables import LAGS, Loudness
 
 SIDE = 64  # of a face's patch, in pixels
 FACE_SIDE = 48  # of the face within it
+_MOUTH = np.array([31.5, 41.5])  # where the middle of the mouth is put
+_EYES_TO_MOUTH = 0.4  # in sides of the face
+_LEAST_SIDE = 0.8  # in heights of its box, since a bowed head brings eyes and mouth together
 
 # Flow is solved on cells of 4 pixels. These are rows and columns of cells.
 _CELLS = 16
@@ -18,8 +22,24 @@ _ABOVE_EYES, _BELOW_EYES = slice(3, 6), slice(7, 9)
 _DAMPING = 0.05  # as a share of the face's own contrast, so that dark and light faces are measured alike
 
 
-def patch(grey: Array, box: Array) -> Array:
-    return crop(grey, widened(box, -1 / 6, -1 / 12, SIDE / FACE_SIDE, SIDE / FACE_SIDE), (SIDE, SIDE))
+class Patcher:
+    """Cuts out a face so that it is upright, of one size, and with its mouth at one place."""
+
+    def __init__(self, face: Face) -> None:
+        mouth = face.landmarks[3:].mean(0)
+        down = mouth - face.landmarks[:2].mean(0)
+        length = max(float(np.hypot(*down)), 1e-6)
+        scale = max(length / _EYES_TO_MOUTH, _LEAST_SIDE * face.box[3]) / FACE_SIDE
+        self.axes = np.array([[down[1], down[0]], [-down[0], down[1]]]) * scale / length  # from patch to picture
+        self._averaged = min(max(round(scale), 1), 4)
+        corner = mouth - 0.5 - self.axes @ (_MOUTH + 0.5 - 0.5 / self._averaged)
+        self._to_picture = np.c_[self.axes / self._averaged, corner]
+
+    def __call__(self, grey: Array, offset: Array | float = 0.0) -> Array:
+        """(SIDE, SIDE), for the face moved by so many pixels."""
+        to_picture = self._to_picture.copy()
+        to_picture[:, 2] += offset
+        return sampled(grey, to_picture, (SIDE, SIDE), self._averaged)
 
 
 def measure(times: Array, patches: Array, loudness: Loudness | None) -> tuple[float, float, Array]:

@@ -1,6 +1,6 @@
 """One pass over a chunk's picture, which decodes no more than it must.
 
-It jumps between keyframes wherever the scout allows. It decodes the frames between them only to place a change of
+It jumps between keyframes wherever the skipper allows. It decodes the frames between them only to place a change of
 shot, or to watch lips for a few seconds.
 """
 
@@ -12,7 +12,9 @@ import numpy as np
 from hemicycle.core.rows import Rows
 from hemicycle.media.recording import Chunk, Picture
 from hemicycle.media.video import opened_video
-from hemicycle.video.keyframes import FAR_SECONDS, Scout
+from hemicycle.models.files import ModelFiles
+from hemicycle.video.face_models import FaceModel
+from hemicycle.video.keyframes import FAR_SECONDS, KeyframeSkipper
 from hemicycle.video.shots import DownscaledFrame, ShotFinder
 from hemicycle.video.speaking import in_doubt
 from hemicycle.video.tables import Bounds, Cuts, SpeechCues
@@ -41,14 +43,14 @@ _MARGIN_SECONDS = 2.0  # read on both sides of a chunk, for changes of shot at i
 _YOUNG_SECONDS = 3.0
 
 
-def watch(chunk: Chunk, picture: Picture, heard: SpeechCues | None) -> list[Rows]:
-    """The tables of `face.tables`."""
+def scan(chunk: Chunk, picture: Picture, heard: SpeechCues | None, model: FaceModel, files: ModelFiles) -> list[Rows]:
+    """The chunk's tables, which are those of `video.tables`. `heard` is None without sound."""
     pace = _AMPLE if picture.width * picture.height <= _AMPLE_PIXELS else _THRIFTY
     shots = ShotFinder(1 / picture.frame_rate)
-    tracker = Tracker(heard.loudness if heard else None, pace.patience)
+    tracker = Tracker(model, files, heard.loudness if heard else None, pace.patience)
     attention = _Attention(pace, heard)
     with opened_video(chunk.recording, chunk.start - _MARGIN_SECONDS, rough=pace.thrifty) as reader:
-        scout, frame = Scout(reader), reader.step()
+        skipper, frame = KeyframeSkipper(reader), reader.step()
         first = shot_start = frame.time if frame else math.inf
         while frame:
             time, seen = frame.time, DownscaledFrame(frame)
@@ -69,7 +71,7 @@ def watch(chunk: Chunk, picture: Picture, heard: SpeechCues | None) -> list[Rows
                 frame = reader.step(pace.gap)
             else:
                 far = pace.thrifty and inside and not young and (wait > FAR_SECONDS or not tracker.has_faces)
-                frame = (not shots.dissolving and scout.jump(seen, far)) or reader.step(_SEEKING_GAP)
+                frame = (not shots.dissolving and skipper.jump(seen, far)) or reader.step(_SEEKING_GAP)
     changes = [change for change in shots.finish() if chunk.start <= sum(change) / 2 < chunk.end]
     ends = [max(first, chunk.start), chunk.end] if first < chunk.end else []
     return [Bounds.of([(end, end) for end in ends]), Cuts.of(changes), *tracker.finish()]

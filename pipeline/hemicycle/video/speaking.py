@@ -5,7 +5,7 @@ import numpy as np
 from hemicycle.core.rows import Array
 from hemicycle.video.boxes import overlap
 from hemicycle.video.tables import LAGS, Lips
-from hemicycle.video.tracks import Film
+from hemicycle.video.tracks import TrackedVideo
 
 _INSET = -5.0  # a face that stays in its place through cut after cut is mostly an interpreter's
 _INSET_SHOTS = 4
@@ -27,14 +27,19 @@ _DOUBT = (-1.0, 1.2)  # log odds
 _OUT_OF_STEP_ODDS = 4.0  # the evidence needed to believe that a whole session is out of step
 
 
-def prior(film: Film) -> Array:
+def prior(video: TrackedVideo) -> Array:
     """For each track."""
-    return np.where(_insets(film), _INSET, 0.0)
+    return np.where(_insets(video), _INSET, 0.0)
 
 
 def from_motion(motion: Array, stir: Array) -> Array:
     rest = np.maximum(_MOVING, _LEAST_OVER_STIR * np.minimum(stir, 2 * _MOVING))
     return (_MOTION_SLOPE * np.log(np.maximum(motion, 1e-6) / rest)).clip(_STILL, _LIVELY)
+
+
+def may_speak(motion: float, stir: float) -> bool:
+    """Whether a mouth moves enough that good timing could show it to be the speaker's."""
+    return bool(from_motion(np.array(motion), np.array(stir)) > _DOUBT[0])
 
 
 def from_timing(sync: Array, steps: Array, lag: float) -> Array:
@@ -74,9 +79,9 @@ def _lag_shares(centres: Array) -> Array:
     return shares / shares.sum(1, keepdims=True)
 
 
-def _insets(film: Film) -> Array:
+def _insets(video: TrackedVideo) -> Array:
     """Which tracks belong to a run of small faces at one place near the side, in consecutive shots."""
-    tracks = film.tracks
+    tracks = video.tracks
     aside = np.abs(tracks.box[:, 0] + tracks.box[:, 2] / 2 - 0.5) > _INSET_ASIDE
     small = np.flatnonzero(aside & (tracks.box[:, 3] < _INSET_HEIGHT))
     run = np.arange(len(tracks))
@@ -89,7 +94,7 @@ def _insets(film: Film) -> Array:
             run[track] = run[before[(fit > _INSET_OVERLAP).argmax()]]
         by_shot.setdefault(shot, []).append(track)
     # Cutting to and fro between two cameras also brings a face back to its place, but only in every other shot.
-    first, last = np.full(len(tracks), len(film.shots)), np.zeros(len(tracks), int)
+    first, last = np.full(len(tracks), len(video.shots)), np.zeros(len(tracks), int)
     np.minimum.at(first, run, tracks.shot)
     np.maximum.at(last, run, tracks.shot)
     count = np.bincount(run, minlength=len(tracks))

@@ -7,8 +7,7 @@ import numpy as np
 
 from hemicycle.core.rows import Array, Rows
 
-PICTURE_VERSION = 4  # raised whenever these tables would differ
-FACE_EMBEDDING_VERSION = 1  # raised, with it, when new embeddings can no longer be compared with stored ones
+PICTURE_VERSION = 5  # raised whenever these tables would differ
 LAG_STEP = 0.02
 LAGS = np.arange(-40, 41) * LAG_STEP  # seconds by which the sound may follow the lips
 
@@ -39,8 +38,16 @@ class Detections(FaceRows):
 
     stored_as = "detections"
 
-    votes: Array  # the detector's windows that agreed
-    look: Array  # (n, d) appearance
+    score: Array  # about 1 for a clear face
+
+
+@dataclass(frozen=True, eq=False)
+class FaceEmbeddings(FaceRows):
+    """Those of the detections that the face model described."""
+
+    stored_as = "face_embeddings"
+
+    embedding: Array  # (n, d)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +63,10 @@ class Lips(FaceRows):
 
 
 @dataclass(frozen=True, eq=False)
-class Portraits(FaceRows):
+class Thumbnails(FaceRows):
     """The best picture of a face in a shot, or in a part of a long one."""
 
-    stored_as = "portraits"
+    stored_as = "thumbnails"
 
     quality: Array
     jpeg: Array  # bytes

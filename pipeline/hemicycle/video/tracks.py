@@ -7,7 +7,7 @@ import numpy as np
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Array, Features, R, Rows
 from hemicycle.video.boxes import overlap, widened
-from hemicycle.video.tables import Bounds, Cuts, Detections, Lips, Portraits
+from hemicycle.video.tables import Bounds, Cuts, Detections, FaceEmbeddings, Lips, Thumbnails
 
 _SHORTEST_SHOT = 0.25  # two chunks may each report a cut near their border
 _SAME_PLACE = 0.25  # the overlap from which a face continues a track
@@ -15,9 +15,9 @@ _HANDOVER_SECONDS = 2.0  # for so long, a face that was found anew may also have
 _SAME_SIZE = 1.8
 _LONGEST_ABSENCE = 25.0  # keyframes may be 10 s apart, and the detector may miss a face on one
 _REACH = 10.0  # a track runs to the end of its shot if it was seen this near it
-_LEAST_VOTES = 7  # over a whole track; half will do where something like a mouth moves
+_LEAST_SCORE = 0.69  # over a whole track; half will do where something like a mouth moves
 _LIVELY = 0.04
-_FAINT_VOTES = 5.5  # per detection; a face that looks at the camera gets about 10
+_FAINT_SCORE = 0.55  # per detection
 _CHEST = (-0.5, 0.9, 2, 2.2)  # a box, in units of the face's
 
 
@@ -28,45 +28,43 @@ class FaceTracks(Rows):
 
 
 @dataclass(frozen=True, eq=False)
-class Film:
+class TrackedVideo:
     """A session's picture. Each `..._track` numbers the track of each row of its table."""
 
     shots: Rows
     tracks: FaceTracks
-    detections: Detections
-    detection_track: Array
+    embeddings: FaceEmbeddings
+    embedding_track: Array
     lips: Lips
     lips_track: Array
-    portraits: Portraits
-    portrait_track: Array
+    thumbnails: Thumbnails
+    thumbnail_track: Array
 
 
-def assemble(features: Features) -> Film:
+def assemble(features: Features) -> TrackedVideo:
+    """The shots and tracks of a whole session. Faces with too little support from the detector are left out."""
     cuts = features[Cuts]
     shots = _shots(features[Bounds], cuts)
-    detections, lips, portraits = features[Detections], features[Lips], features[Portraits]
-    detections = detections[~_within(detections.start, cuts)]  # a dissolve shows two people as one
-    tables = (detections, lips, portraits)
+    detections, embeddings = features[Detections], features[FaceEmbeddings]
+    # A dissolve shows two people as one.
+    detections, embeddings = detections[~_within(detections.start, cuts)], embeddings[~_within(embeddings.start, cuts)]
+    lips, thumbnails = features[Lips], features[Thumbnails]
+    tables = (detections, lips, embeddings, thumbnails)
     start, end, face = (np.concatenate([getattr(rows, name) for rows in tables]) for name in ("start", "end", "face"))
     boxes = np.concatenate([rows.box.reshape(-1, 4) for rows in tables])
     shot = np.searchsorted(shots.start, (start + end) / 2, "right") - 1
     track = _link((start + end) / 2, shot, face, boxes)
 
     seen, count = track[: len(detections)], track.max(initial=-1) + 1
-    votes = np.bincount(seen, detections.votes, count)
+    scores = np.bincount(seen, detections.score, count)
     lively = np.isin(track, track[len(detections) :][: len(lips)][lips.motion > _LIVELY])
-    real = (votes[track] >= np.where(lively, _LEAST_VOTES / 2, _LEAST_VOTES)) & (shot >= 0)
-    real[real] = ~_on_a_chest(track[real], shot[real], boxes[real], votes / np.bincount(seen, None, count).clip(1))
+    real = (scores[track] >= np.where(lively, _LEAST_SCORE / 2, _LEAST_SCORE)) & (shot >= 0)
+    real[real] = ~_on_a_chest(track[real], shot[real], boxes[real], scores / np.bincount(seen, None, count).clip(1))
     track[real], track[~real] = np.unique(track[real], return_inverse=True)[1], NOBODY
     tracks = _tracks(track[real], Rows(start, end)[real], shot[real], boxes[real], shots)
-    of_detection, of_lips, of_portrait = np.split(track, np.cumsum([len(detections), len(lips)]))
-    return Film(
-        shots,
-        tracks,
-        *_tracked(detections, of_detection),
-        *_tracked(lips, of_lips),
-        *_tracked(portraits, of_portrait),
-    )
+    _, of_lips, of_embedding, of_thumbnail = np.split(track, np.cumsum([len(rows) for rows in tables[:-1]]))
+    rows = *_tracked(embeddings, of_embedding), *_tracked(lips, of_lips), *_tracked(thumbnails, of_thumbnail)
+    return TrackedVideo(shots, tracks, *rows)
 
 
 def _shots(bounds: Bounds, cuts: Cuts) -> Rows:
@@ -101,15 +99,15 @@ def _link(times: Array, shot: Array, face: Array, boxes: Array) -> Array:
     return track[run]
 
 
-def _on_a_chest(track: Array, shot: Array, boxes: Array, votes: Array) -> Array:
+def _on_a_chest(track: Array, shot: Array, boxes: Array, scores: Array) -> Array:
     """Ties and necklaces pass for faces. Which rows belong to a faint face just below a clearer one."""
     tracks, firsts, member_of = np.unique(track, return_index=True, return_inverse=True)
     false = np.zeros(len(tracks), bool)
     order = np.argsort(shot[firsts], kind="stable")
     for together in np.split(order, np.flatnonzero(np.diff(shot[firsts][order])) + 1):
-        box, support = boxes[firsts[together]], votes[tracks[together]]
+        box, support = boxes[firsts[together]], scores[tracks[together]]
         chests = widened(box.T, *_CHEST).T
-        false[together] = ((overlap(box, chests) > 0.5) & (support[:, None] < support.clip(max=_FAINT_VOTES))).any(1)
+        false[together] = ((overlap(box, chests) > 0.5) & (support[:, None] < support.clip(max=_FAINT_SCORE))).any(1)
     return false[member_of]
 
 

@@ -1,31 +1,36 @@
-"""Who spoke when, from the picture alone: the liveliest mouth has the floor, and looks tell its owners apart."""
+"""Who spoke when, from the picture alone: the mouth that moves most is speaking, and faces are clustered."""
 
 import numpy as np
 
-from hemicycle.core.grouping import means
+from hemicycle.core.flsd import Projection
+from hemicycle.core.grouping import means, renumbered
 from hemicycle.core.labelling import NOBODY, Turns, bridge
 from hemicycle.core.rows import Array, Rows, coinciding
 from hemicycle.diarization.picture.track_labels import TrackAssignment
 from hemicycle.video import speaking
-from hemicycle.video.embeddings import USUAL_DISTANCE
-from hemicycle.video.tracks import Film
+from hemicycle.video.face_calibration import FaceCalibration
+from hemicycle.video.tracks import TrackedVideo
 
-_SAME_PERSON = 0.55 * USUAL_DISTANCE
-_SAME_VIEW = 0.1 * USUAL_DISTANCE  # looks this close are pooled first, which keeps a long session's clustering small
+_SAME_VIEW = 0.1  # of the distance between strangers; closer tracks are pooled first, to keep the clustering small
 _CUTAWAY_SECONDS = 8.0  # a speaker who is shown again this soon, with no other between, kept the floor
 
 
-def label(film: Film, looks: Array, count: int | None) -> tuple[Turns, TrackAssignment]:
-    order = np.lexsort((film.lips.start, film.lips_track))
-    lips, track = film.lips[order], film.lips_track[order]
-    odds = speaking.prior(film)[track] + speaking.from_motion(lips.motion, lips.stir)
-    spans = _until_next_watched(lips, track, film.tracks)
-    chosen = _liveliest(spans, np.where(odds > 0, lips.motion, 0))
-    owner = np.full(len(film.tracks), NOBODY)
+def label(
+    video: TrackedVideo, calibration: FaceCalibration, projection: Projection | None, count: int | None
+) -> tuple[Turns, TrackAssignment]:
+    """Turns and their tracks. `count` fixes the number of speakers."""
+    order = np.lexsort((video.lips.start, video.lips_track))
+    lips, track = video.lips[order], video.lips_track[order]
+    odds = speaking.prior(video)[track] + speaking.from_motion(lips.motion, lips.stir)
+    spans = _until_next_watched(lips, track, video.tracks)
+    chosen = _liveliest(spans, np.where((odds > 0) & np.isin(track, video.embedding_track), lips.motion, 0))
+    owner = np.full(len(video.tracks), NOBODY)
     if not len(chosen):
         return Turns.empty(), TrackAssignment(owner, {})
     talkers = np.unique(track[chosen])
-    owner[talkers] = _people(means(film.detection_track, looks)[talkers], count)
+    own = np.isin(video.embedding_track, talkers)
+    points = calibration.project(video.embeddings.embedding[own], projection)
+    owner[talkers] = _people(means(renumbered(video.embedding_track[own]), points), calibration, count)
     speaker, start, end = owner[track[chosen]], spans.start[chosen], spans.end[chosen]
     resumed = np.r_[np.diff(speaker) == 0, False] & (np.r_[start[1:], np.inf] - end < _CUTAWAY_SECONDS)
     end = np.where(resumed, np.r_[start[1:], 0], np.minimum(end, np.r_[start[1:], np.inf]))
@@ -49,16 +54,18 @@ def _liveliest(spans: Rows, motion: Array) -> Array:
     return order[((motion > 0) & ~outdone)[order]]
 
 
-def _people(looks: Array, count: int | None) -> Array:
+def _people(points: Array, calibration: FaceCalibration, count: int | None) -> Array:
     from sklearn.cluster import AgglomerativeClustering, Birch
 
-    views = Birch(threshold=_SAME_VIEW, n_clusters=None).fit(looks)
+    views = Birch(threshold=_SAME_VIEW * calibration.stranger_distance, n_clusters=None).fit(points)
     centres, view = views.subcluster_centers_, views.labels_
     if count and len(centres) < count:
-        centres, view = looks, np.arange(len(looks))
+        centres, view = points, np.arange(len(points))
     if len(centres) == 1:
         return view
     linkage = AgglomerativeClustering(
-        count and min(count, len(centres)), distance_threshold=None if count else _SAME_PERSON, linkage="average"
+        count and min(count, len(centres)),
+        distance_threshold=None if count else calibration.same_person,
+        linkage="average",
     )
     return linkage.fit_predict(centres)[view]

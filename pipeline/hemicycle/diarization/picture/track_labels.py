@@ -7,8 +7,8 @@ import numpy as np
 
 from hemicycle.core.labelling import NOBODY, Labelling, Tracks, Turns
 from hemicycle.core.rows import Array, coinciding
-from hemicycle.video.tables import Portraits
-from hemicycle.video.tracks import Film
+from hemicycle.video.tables import Thumbnails
+from hemicycle.video.tracks import TrackedVideo
 
 _SILENT_SECONDS = 3.0  # a face that stops speaking for less is not divided
 _SURE = 2.0  # log odds that a face is the one speaking
@@ -19,26 +19,26 @@ class TrackAssignment(NamedTuple):
     speaks: dict[tuple[int, int], float]  # for a track that shows a speaker speaking, the log odds of it
 
 
-def credit(found: Labelling, film: Film, assignment: TrackAssignment) -> Labelling:
-    tracks, source = _tracks(film, found.turns, assignment)
+def with_tracks(found: Labelling, video: TrackedVideo, assignment: TrackAssignment) -> Labelling:
+    tracks, source = _tracks(video, found.turns, assignment)
     pairs = zip(source.tolist(), tracks.speaker.tolist(), strict=True)
     sure = np.array([assignment.speaks.get(pair, 0.0) for pair in pairs]) * tracks.speaking
-    portraits, portrait_row = _placed(film.portraits, film.portrait_track, tracks, source)
+    thumbnails, thumbnail_row = _placed(video.thumbnails, video.thumbnail_track, tracks, source)
     return replace(
         found,
-        shots=film.shots,
+        shots=video.shots,
         tracks=tracks[np.argsort(tracks.start, kind="stable")],
-        thumbnails=_thumbnails(portraits, tracks.speaker[portrait_row], sure[portrait_row]),
+        thumbnails=_thumbnails(thumbnails, tracks.speaker[thumbnail_row], sure[thumbnail_row]),
     )
 
 
-def _tracks(film: Film, turns: Turns, assignment: TrackAssignment) -> tuple[Tracks, Array]:
+def _tracks(video: TrackedVideo, turns: Turns, assignment: TrackAssignment) -> tuple[Tracks, Array]:
     """The table's rows, and the track of each. A track is divided where its face starts or stops speaking."""
     owner, speaks = assignment
-    met_track, met_turn, _ = coinciding(film.tracks, turns)
-    bounds = np.searchsorted(met_track, np.arange(len(film.tracks) + 1))
+    met_track, met_turn, _ = coinciding(video.tracks, turns)
+    bounds = np.searchsorted(met_track, np.arange(len(video.tracks) + 1))
     rows = []
-    for track, (start, end) in enumerate(zip(film.tracks.start, film.tracks.end, strict=True)):
+    for track, (start, end) in enumerate(zip(video.tracks.start, video.tracks.end, strict=True)):
         during = turns[met_turn[bounds[track] : bounds[track + 1]]]
         own = during[np.array([(track, speaker) in speaks for speaker in during.speaker.tolist()], bool)]
         reached, last = start, None
@@ -54,12 +54,12 @@ def _tracks(film: Film, turns: Turns, assignment: TrackAssignment) -> tuple[Trac
             rows.append([reached, end, track, False, owner[track]])
         rows[-1][1] = end
     begins, ends, tracks, speaking, speakers = np.array(rows, float).reshape(-1, 5).T
-    corners = film.tracks.box[tracks.astype(int)].reshape(-1, 2, 2).cumsum(1).clip(0, 1)
+    corners = video.tracks.box[tracks.astype(int)].reshape(-1, 2, 2).cumsum(1).clip(0, 1)
     boxes = np.c_[corners[:, 0], corners[:, 1] - corners[:, 0]]
     return Tracks(begins, ends, boxes, speaking > 0, speakers.astype(int)), tracks.astype(int)
 
 
-def _placed(instants: Portraits, track: Array, rows: Tracks, source: Array) -> tuple[Portraits, Array]:
+def _placed(instants: Thumbnails, track: Array, rows: Tracks, source: Array) -> tuple[Thumbnails, Array]:
     """The instants that fall in a row of their own track, and those rows."""
     apart = rows.end.max(initial=0) + 1  # gives each track a time line of its own
     row = np.searchsorted(rows.start + source * apart, instants.start + track * apart, "right") - 1
@@ -67,8 +67,8 @@ def _placed(instants: Portraits, track: Array, rows: Tracks, source: Array) -> t
     return instants[placed], row[placed]
 
 
-def _thumbnails(portraits: Portraits, speaker: Array, sure: Array) -> dict[int, bytes]:
-    """The best portrait among those that are most surely each speaker's."""
-    order = np.argsort(portraits.quality / (1 + np.exp(_SURE - sure)) ** 2, kind="stable")
+def _thumbnails(thumbnails: Thumbnails, speaker: Array, sure: Array) -> dict[int, bytes]:
+    """The best thumbnail among those that are most surely each speaker's."""
+    order = np.argsort(thumbnails.quality / (1 + np.exp(_SURE - sure)) ** 2, kind="stable")
     best = dict(zip(speaker[order].tolist(), order, strict=True))
-    return {number: bytes(portraits.jpeg[row]) for number, row in best.items() if number != NOBODY}
+    return {number: bytes(thumbnails.jpeg[row]) for number, row in best.items() if number != NOBODY}

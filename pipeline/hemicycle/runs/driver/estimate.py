@@ -48,7 +48,8 @@ class _NewArchive(Archive):
 def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     inputs = find_inputs(request, engine)
     archive = Archive(request.out.uri) if read_header(request.out) else _NewArchive(request.out)
-    recipe = choose_recipe(request, archive.recipe, dry_run=True)
+    # Whether the hub would give the face models is not known, so an archive is taken to keep what it has.
+    recipe = choose_recipe(request, archive.recipe, dry_run=True, has_pictures=not archive.recipe)
     with required_on_workers(engine, [item.source for item in inputs]):
         planned = plan_run(request, inputs or to_retry(request, read_failures(archive)), archive, engine, progress)
     jobs = schedule(request, planned, archive, recipe)

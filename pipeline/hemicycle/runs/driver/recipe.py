@@ -14,7 +14,7 @@ from hemicycle.models.files import ModelFile, ModelFiles, ModelRequest
 from hemicycle.runs.driver.request import Request
 
 
-def choose_recipe(request: Request, stored: Recipe | None, dry_run: bool = False) -> Recipe:
+def choose_recipe(request: Request, stored: Recipe | None, dry_run: bool = False, has_pictures: bool = True) -> Recipe:
     """What the request asks for, where the archive's own recipe fills in what it leaves open."""
     name = request.choices.get("method") or (stored.method if stored else Settings().method)
     method = method_named(name)
@@ -22,7 +22,7 @@ def choose_recipe(request: Request, stored: Recipe | None, dry_run: bool = False
     for setting, value in given.items():
         if setting not in method.model_settings and value not in MODEL_SETTINGS[setting]:
             raise UsageError(f"--method {name} has its own features, and takes no --{setting.replace('_', '-')}")
-    asked = ModelRequest(given, request.models_folder, request.reextract, dry_run)
+    asked = ModelRequest(given, request.models_folder, request.reextract, dry_run, has_pictures)
     recipe = Recipe(name, method.choose_models(asked, stored.models if stored and stored.method == name else {}))
     if stored and not recipe.matches(stored) and not request.reextract:
         raise UsageError(

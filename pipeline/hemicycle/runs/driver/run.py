@@ -22,7 +22,15 @@ from hemicycle.runs.driver.batch import Batch, batches
 from hemicycle.runs.driver.optional import pending_optional, run_optional
 from hemicycle.runs.driver.recipe import check_models, choose_recipe, model_files, shared_through
 from hemicycle.runs.driver.request import Request, Summary
-from hemicycle.runs.driver.schedule import find_inputs, finished_jobs, plan_run, readable, schedule, to_retry
+from hemicycle.runs.driver.schedule import (
+    find_inputs,
+    finished_jobs,
+    plan_run,
+    readable,
+    schedule,
+    to_retry,
+    uses_pictures,
+)
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
@@ -40,12 +48,12 @@ def run(request: Request, engine: Engine, progress: Progress) -> Summary:
     inputs = find_inputs(request, engine)
     header = read_header(request.out)
     stored = header.recipe if header else None
-    recipe = choose_recipe(request, stored)
+    recipe = choose_recipe(request, stored, has_pictures=False)  # until the recordings have been probed
     with writing(request.out.uri, create=True) as archive:
         if not request.is_temporary:
             engine.tracebacks = archive.root / "state/tracebacks"
         if archive.recipe != stored:  # another run came between
-            recipe = choose_recipe(request, archive.recipe)
+            recipe = choose_recipe(request, archive.recipe, has_pictures=False)
         with required_on_workers(engine, [item.source for item in inputs], archive.lease.file):
             summary = _Driver(request, recipe, archive, engine, progress).through(inputs)
         summary.seconds = time.perf_counter() - began
@@ -56,7 +64,7 @@ def run(request: Request, engine: Engine, progress: Progress) -> Summary:
     return summary
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Driver:
     request: Request
     recipe: Recipe
@@ -70,6 +78,8 @@ class _Driver:
         earlier = read_failures(archive)
         inputs = inputs or to_retry(request, earlier)
         planned = plan_run(request, inputs, archive, self.engine, self.progress)
+        if uses_pictures(request, planned, archive):
+            self.recipe = choose_recipe(request, self.recipe)
         self._adopt_recipe(planned)
         jobs = schedule(request, planned, archive, self.recipe)
         archive.save_catalog()
@@ -152,6 +162,8 @@ class _Driver:
             self._check_models()
             self.archive.withdraw(self.archive.finished_keys())
             self.archive.save_catalog()
+        elif stored.face_model != self.recipe.face_model:
+            self._check_models()
         if stored != self.recipe:
             self.archive.set_recipe(self.recipe)
 

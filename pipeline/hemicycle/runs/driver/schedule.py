@@ -39,6 +39,15 @@ def plan_run(request: Request, inputs: Sequence[Input], archive: Archive, engine
     return plan(inputs, archive.catalog, request.session_choices, known_bad, engine, progress)
 
 
+def uses_pictures(request: Request, planned: Plan, archive: Archive) -> bool:
+    """Whether any session in the run's scope has a picture that its settings do not leave out."""
+    return any(
+        entry.recording.picture and (entry.choices | request.choices).get("modality") != "audio"
+        for entry in archive.catalog.kept()
+        if _is_in_scope(entry, request, planned)
+    )
+
+
 def schedule(request: Request, planned: Plan, archive: Archive, recipe: Recipe) -> list[Job]:
     """Key the sessions in the run's scope, and return those whose labels are missing or out of date."""
     finished, relabelled = archive.finished_keys(), _to_relabel(request, planned, archive)
@@ -50,6 +59,7 @@ def schedule(request: Request, planned: Plan, archive: Archive, recipe: Recipe) 
         one.keys.generation and finished[one.session] != one.labels_key and one.file.address not in failed
         for one in entries
     )
+    other_faces = _by_another_face_model(archive, recipe)
     jobs = []
     for entry in archive.catalog.kept():
         if not _is_in_scope(entry, request, planned):
@@ -62,7 +72,8 @@ def schedule(request: Request, planned: Plan, archive: Archive, recipe: Recipe) 
             entry = entry.with_choices(request.session_choices)
         if entry.session in relabelled and not resuming:
             entry = entry.with_keys(generation=entry.keys.generation + 1)
-        if request.reextract or not entry.is_finished(finished):
+        redone = entry.session in other_faces and (entry.session in planned.sources or not out_of_reach([entry]))
+        if request.reextract or redone or not entry.is_finished(finished):
             entry = keyed(entry, recipe, chunk_seconds)
         archive.catalog.put(entry)
         if not entry.is_finished(finished):
@@ -81,6 +92,11 @@ def finished_jobs(request: Request, planned: Plan, archive: Archive, recipe: Rec
 def _is_in_scope(entry: Entry, request: Request, planned: Plan) -> bool:
     is_wanted = request.reextract or not request.inputs or entry.session in planned.sources
     return is_wanted and entry.file.address not in planned.failures
+
+
+def _by_another_face_model(archive: Archive, recipe: Recipe) -> set[str]:
+    rows = archive.table("sessions").select(["session", "face_model"]).to_pylist()
+    return {row["session"] for row in rows if row["face_model"] not in (None, recipe.face_model)}
 
 
 def _job(entry: Entry, planned: Plan, archive: Archive, recipe: Recipe) -> Job:

@@ -35,5 +35,6 @@ def numbered(found: Labelling) -> Labelling:
         tracks=found.tracks and replace(found.tracks, speaker=renumbered(found.tracks.speaker)),
         points=found.points and replace(found.points, speaker=renumbered(found.points.speaker)),
         voiceprints=rekeyed(found.voiceprints),
+        faceprints=rekeyed(found.faceprints),
         thumbnails=rekeyed(found.thumbnails),
     )

@@ -28,6 +28,11 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
             "voiceprint": [found.voiceprints.get(speaker) for speaker in speakers],
             "space": [job.method.space("voice")] * len(speakers),
         },
+        "private/faceprints": {
+            "speaker": list(found.faceprints),
+            "faceprint": list(found.faceprints.values()),
+            "space": [job.method.space("face")] * len(found.faceprints),
+        },
         "private/thumbnails": {"speaker": list(found.thumbnails), "jpeg": list(found.thumbnails.values())},
     }
     if found.shots:
@@ -41,6 +46,7 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
         "method": recipe.method,
         "modality": "video" if not recording.sound else "audio" if not recording.picture else "both",
         "voice_model": recipe.voice_model,
+        "face_model": recipe.face_model if recording.picture else None,
         "projection": version if job.settings.projection else None,
         "audio_track": recording.sound and recording.sound.track,
         "audio_language": recording.sound and recording.sound.language,

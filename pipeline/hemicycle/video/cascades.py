@@ -1,7 +1,4 @@
-"""Where the faces in a picture are, whether they look at the camera, aside or with the head tilted.
-
-Boxes are squares, as left, top, width and height in the picture's pixels.
-"""
+"""Finding faces with Haar cascades, whether they look at the camera, aside or with the head tilted."""
 
 from typing import NamedTuple
 
@@ -11,30 +8,28 @@ import numpy as np
 from hemicycle.core.rows import Array
 from hemicycle.video.boxes import among, crop
 from hemicycle.video.detect import FRONTAL, PROFILE, detect
+from hemicycle.video.faces import Face
 
 
-class Pose(NamedTuple):
+class _Pose(NamedTuple):
     cascade: str
     mirrored: bool = False
     degrees: float = 0.0
     dim: bool = False
 
 
-class Face(NamedTuple):
-    box: Array
-    votes: int
-    pose: Pose
-
-
-FACING = Pose(FRONTAL)
-AWKWARD = (
-    Pose(PROFILE),
-    Pose(PROFILE, mirrored=True),
-    Pose(FRONTAL, degrees=22),
-    Pose(FRONTAL, degrees=-22),
-    Pose(FRONTAL, dim=True),
+_POSES = (
+    _Pose(FRONTAL),
+    _Pose(PROFILE),
+    _Pose(PROFILE, mirrored=True),
+    _Pose(FRONTAL, degrees=22),
+    _Pose(FRONTAL, degrees=-22),
+    _Pose(FRONTAL, dim=True),
 )
+FACING, AWKWARD = 0, tuple(range(1, len(_POSES)))
 
+_CLEAR_VOTES = 10  # the windows that agree on a face that looks at the camera
+_USUAL_LANDMARKS = np.array([(0.31, 0.39), (0.69, 0.39), (0.5, 0.6), (0.35, 0.79), (0.65, 0.79)])  # in units of the box
 # The cascades' window is 20 pixels, so these find faces from a tenth of the picture's height, and awkward ones from
 # a fifth. On smaller faces lips cannot be read, and the cost grows with the square.
 _FACING_LINES, _AWKWARD_LINES = 180, 96
@@ -44,33 +39,33 @@ _SHADOWS_LIFTED = (22 * np.sqrt(np.arange(256)) - 90).clip(0, 255).astype(np.uin
 _LOCAL_CONTRAST = cv2.createCLAHE(4, (3, 3))
 
 
-def search(grey: Array, poses: tuple[Pose, ...]) -> list[Face]:
+def search(grey: Array, poses: tuple[int, ...]) -> list[Face]:
     """The faces in one of these poses, each once."""
     faces: list[Face] = []
     for pose in poses:
         scale = (_FACING_LINES if pose == FACING else _AWKWARD_LINES) / min(grey.shape)
         small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        faces += [face._replace(box=face.box / scale) for face in _posed(small, pose, neighbours=1)]
+        faces += [_face(face.box / scale, face.score, pose) for face in _posed(small, pose, neighbours=1)]
     distinct: list[Face] = []
-    for face in sorted(faces, key=lambda face: -face.votes):
+    for face in sorted(faces, key=lambda face: -face.score):
         if not among(face.box, [kept.box for kept in distinct]):
             distinct.append(face)
     return distinct
 
 
-def refind(grey: Array, box: Array, likeliest: Pose = FACING) -> Face | None:
+def refind(grey: Array, box: Array, likeliest: int = FACING) -> Face | None:
     """The face of about this size at about this place. It costs a twentieth of a search."""
     scale = _NEARBY_FACE / box[2]
     corner = box[:2] + box[2:] / 2 - _NEARBY_SIDE / scale / 2
     nearby = crop(grey, np.r_[corner, _NEARBY_SIDE / scale, _NEARBY_SIDE / scale], (_NEARBY_SIDE, _NEARBY_SIDE))
     for pose in dict.fromkeys((FACING, likeliest, *AWKWARD)):
         for face in _posed(nearby, pose, smallest=22, largest=38, step=1.1, neighbours=1):
-            return face._replace(box=face.box / scale + np.r_[corner, 0, 0])
+            return _face(face.box / scale + np.r_[corner, 0, 0], face.score, pose)
     return None
 
 
-def _posed(grey: Array, pose: Pose, **limits: float) -> list[Face]:
-    height, width = grey.shape
+def _posed(grey: Array, number: int, **limits: float) -> list[Face]:
+    (height, width), pose = grey.shape, _POSES[number]
     grey = _LOCAL_CONTRAST.apply(grey) if pose.dim else cv2.LUT(grey, _SHADOWS_LIFTED)
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), pose.degrees, 1)
     if pose.mirrored:
@@ -80,4 +75,9 @@ def _posed(grey: Array, pose: Pose, **limits: float) -> list[Face]:
     boxes, votes = detect(grey, pose.cascade, **limits)  # type: ignore[arg-type]
     back = cv2.invertAffineTransform(turn)
     boxes[:, :2] = (boxes[:, :2] + boxes[:, 2:] / 2) @ back[:, :2].T + back[:, 2] - boxes[:, 2:] / 2
-    return [Face(box, int(count), pose) for box, count in zip(boxes, votes, strict=True)]
+    return [_face(box, count / _CLEAR_VOTES, number) for box, count in zip(boxes, votes, strict=True)]
+
+
+def _face(box: Array, score: float, pose: int) -> Face:
+    """The cascades find no landmarks, so these are where they usually lie."""
+    return Face(box, box[:2] + _USUAL_LANDMARKS * box[2:], score, pose)

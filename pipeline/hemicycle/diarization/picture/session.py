@@ -1,0 +1,79 @@
+"""Threads and labels for a session that has a picture, with or without sound. See docs/method-picture.md."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from hemicycle.audio.segments import Segments
+from hemicycle.core.flsd import Projection, Scatter
+from hemicycle.core.labelling import NOBODY, Labelling, Turns
+from hemicycle.core.rows import Features
+from hemicycle.diarization.picture import fusion, soundless
+from hemicycle.diarization.picture.faceprints import faceprints
+from hemicycle.diarization.picture.pairs import PairScorer
+from hemicycle.diarization.picture.track_labels import TrackAssignment, with_tracks
+from hemicycle.diarization.voice import speakers as voices
+from hemicycle.models.calibration import VoiceCalibration
+from hemicycle.video.face_calibration import FaceCalibration
+from hemicycle.video.tracks import TrackedVideo, assemble
+
+
+def thread(features: Features, calibration: VoiceCalibration, faces: FaceCalibration) -> dict[str, Scatter]:
+    """Tracks are the faces' threads. The voices' are first-pass speakers, revised by the faces if these see cause."""
+    video = assemble(features)
+    scatters = {"face": Scatter.of(video.embeddings.embedding, video.embedding_track)} if len(video.embeddings) else {}
+    if Segments not in features or not len(segments := features[Segments]):
+        return scatters
+    scatters["voice"] = voices.scatter(segments, calibration)
+    if len(video.lips) and len(video.embeddings):
+        # A projection fitted on the voices' own first pass vouches for its mistakes, so only cepstra get one.
+        heard = voices.Voices.of(
+            segments, calibration, voices.fit(scatters["voice"], calibration) if calibration.first_passes else None
+        )
+        scorer = PairScorer(video, segments, faces, faces.fit(scatters["face"]))
+        labels = heard.cluster()
+        if (revised := fusion.fuse(heard, scorer, labels, None)) is not labels:
+            scatters["voice"] = voices.scatter(segments, calibration, video.shots.start[1:], revised)
+    return scatters
+
+
+def label(
+    features: Features,
+    projections: Mapping[str, Projection],
+    calibration: VoiceCalibration,
+    faces: FaceCalibration,
+    count: int | None,
+) -> Labelling:
+    video = assemble(features)
+    if Segments not in features and len(video.lips):
+        turns, assignment = soundless.label(video, faces, projections.get("face"), count)
+        return _with_faces(Labelling(turns), video, assignment, faces)
+    if Segments not in features or not len(segments := features[Segments]):
+        return with_tracks(Labelling(Turns.empty()), video, _nobody(video))
+    heard = voices.Voices.of(segments, calibration, projections.get("voice"))
+    labels = heard.cluster(count)
+    if not len(video.lips):
+        return with_tracks(heard.labelling(labels, count), video, _nobody(video))
+    scorer = PairScorer(video, segments, faces, projections.get("face"))
+    revised = fusion.fuse(heard, scorer, labels, count)
+    assignment, face_scorer = fusion.assign_tracks(heard, scorer, revised)
+    found = _with_faces(heard.labelling(revised, count), video, assignment, faces)
+    metrics = {
+        "sound_lag": scorer.lag,
+        "face_odds_alike": face_scorer.for_alike,
+        "face_odds_unlike": face_scorer.for_unlike,
+        "speakers_by_voice": float(labels.max() + 1),
+    }
+    return replace(found, metrics=found.metrics | metrics)
+
+
+def _with_faces(
+    found: Labelling, video: TrackedVideo, assignment: TrackAssignment, faces: FaceCalibration
+) -> Labelling:
+    prints = faceprints(video, found.turns, assignment, faces) if faces.recognises else {}
+    return replace(with_tracks(found, video, assignment), faceprints=prints)
+
+
+def _nobody(video: TrackedVideo) -> TrackAssignment:
+    return TrackAssignment(np.full(len(video.tracks), NOBODY), {})

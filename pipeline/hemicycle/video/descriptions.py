@@ -1,0 +1,94 @@
+"""Which detections get an embedding or become a thumbnail, and which of those a chunk keeps."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hemicycle.core.rows import Array
+from hemicycle.video.boxes import crop, in_shares, jpeg, widened
+from hemicycle.video.face_models import FaceModel
+from hemicycle.video.faces import Face, FaceAnalyser, Still
+from hemicycle.video.lips import Patcher
+from hemicycle.video.tables import FaceEmbeddings, Thumbnails
+
+_THUMBNAIL_SECONDS = 30.0  # a thumbnail is kept this often, since one person may take another's place
+_THUMBNAIL_SIDE = 128
+_HEAD = 1.5  # a thumbnail's side, in heights of the face
+_RESTING = 6  # a face whose mouth is still is described this many times less often
+_AWKWARD = 0.3  # the quality of a face that is tilted or in profile
+
+
+@dataclass
+class _Progress:
+    embedded: float = -math.inf  # when the face was last described
+    was_moving: bool = False  # whether its mouth moved then
+    best: tuple[float, Still, Face] | None = None  # the candidate for its thumbnail, with its quality
+
+
+class Describer:
+    def __init__(self, model: FaceModel, analyser: FaceAnalyser) -> None:
+        self._model, self._analyser = model, analyser
+        self._open: dict[int, _Progress] = {}
+        self._moved: set[int] = set()
+        self._embeddings: list[tuple] = []
+        self._thumbnails: list[tuple] = []
+
+    def add(self, number: int, detections: list[tuple[Still, Face]], moving: bool) -> None:
+        """One face's detections in one clip, and whether its mouth moved in it."""
+        progress = self._open.setdefault(number, _Progress())
+        if moving:
+            self._moved.add(number)
+        rated = [(_quality(still, face), still, face) for still, face in detections]
+        for quality, still, face in sorted(rated, key=lambda one: -one[0]):
+            time = still.frame.time
+            wait = self._model.embedding_seconds * (1 if moving else _RESTING)
+            if abs(time - progress.embedded) >= wait or moving > progress.was_moving:
+                embedding = self._analyser.embed(still, face).astype(np.float16)
+                self._embeddings.append((time, time, number, _box(still, face), embedding))
+                progress.embedded, progress.was_moving = time, moving or progress.was_moving
+            if progress.best and time > progress.best[1].frame.time + _THUMBNAIL_SECONDS:
+                self._keep_thumbnail(number, progress)
+            if moving and (progress.best is None or quality > progress.best[0]):
+                progress.best = quality, still, face
+
+    def close(self, number: int) -> None:
+        """The face is no longer followed."""
+        self._keep_thumbnail(number, self._open.pop(number, _Progress()))
+
+    def finish(self) -> tuple[FaceEmbeddings, Thumbnails]:
+        """Embeddings by which a person could be recognised are dropped, unless that person is seen talking."""
+        rows, calibration = FaceEmbeddings.of(self._embeddings), self._model.calibration
+        if calibration.recognises and len(rows):
+            points = rows.embedding.astype(np.float32)
+            cosines = points @ points[np.isin(rows.face, list(self._moved))].T
+            rows = rows[cosines.max(1, initial=-1) > 1 - calibration.same_person**2 / 2]
+        return rows, Thumbnails.of(self._thumbnails)
+
+    def _keep_thumbnail(self, number: int, progress: _Progress) -> None:
+        if progress.best:
+            (quality, still, face), progress.best = progress.best, None
+            time = still.frame.time
+            self._thumbnails.append((time, time, number, _box(still, face), quality, _thumbnail(still, face)))
+
+
+def _quality(still: Still, face: Face) -> float:
+    """Higher for a face that is clear, large and turned to the camera. Contrast is low in a flash or a fade."""
+    left, right, nose = face.landmarks[:3, 0]
+    frontal = 1 - abs(2 * nose - left - right) / max(right - left, 1)
+    contrast = float(Patcher(face)(still.grey).std())
+    return face.score * math.sqrt(face.box[3]) * contrast * (_AWKWARD if face.pose else max(frontal, _AWKWARD))
+
+
+def _box(still: Still, face: Face) -> Array:
+    return in_shares(face.box, still.grey).astype(np.float32)
+
+
+def _thumbnail(still: Still, face: Face) -> bytes:
+    """A square JPEG of the head."""
+    picture = still.colour if face.box[3] * _HEAD >= _THUMBNAIL_SIDE else still.frame.colour(still.frame.height)
+    size = np.array(picture.shape[1::-1])
+    middle = widened(face.box * len(picture) / len(still.grey), 0.5, 0.48, _HEAD, _HEAD)
+    side = min(middle[3], *size)
+    corner = (middle[:2] - side / 2).clip(0, size - side)
+    return jpeg(crop(picture, np.array([*corner, side, side]), (_THUMBNAIL_SIDE, _THUMBNAIL_SIDE)))

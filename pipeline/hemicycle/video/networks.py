@@ -1,0 +1,104 @@
+"""The neural face model: YuNet (Wu, Peng and Yu) detects, and SFace (Zhong et al.) describes."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+
+from hemicycle.core.grouping import unit
+from hemicycle.core.rows import Array
+from hemicycle.errors import UsageError
+from hemicycle.models.files import ModelFile
+from hemicycle.models.inference import infer_one
+from hemicycle.video.boxes import among, crop, sampled
+from hemicycle.video.faces import Face, FaceAnalyser, Still
+
+_STRIDES = (8, 16, 32)  # of YuNet's grids of anchors
+_LEAST_CONFIDENCE, _CLEAR_CONFIDENCE = 0.6, 0.9
+_SEARCH_PIXELS = 320 * 180  # YuNet finds faces from about 10 pixels
+_NEARBY_SIDE, _NEARBY_FACE = 96, 52  # pixels of the patch in which a known face is looked for, and of that face in it
+_SMALLEST, _LEAST_PIXELS = 0.07, 24  # a face's height, as a share of the picture's and in pixels, for lips to be read
+# SFace takes a face of 112 pixels a side with its landmarks here, as ArcFace does.
+_ALIGNED_SIDE = 112
+_ALIGNED = np.array(
+    [38.2946 + 51.6963j, 73.5318 + 51.5014j, 56.0252 + 71.7366j, 41.5493 + 92.3655j, 70.7299 + 92.2041j]
+)
+
+
+class NeuralAnalyser(FaceAnalyser):
+    """Pictures are BGR arrays of bytes."""
+
+    def __init__(self, detector: ModelFile, embedder: ModelFile) -> None:
+        self._detector, self._embedder = detector, embedder
+
+    def search(self, still: Still, attempt: int) -> list[Face]:
+        return self.find(still.colour)
+
+    def refind(self, still: Still, expected: Face) -> Face | None:
+        found = self.locate(still.colour, expected)
+        return found if found and found.box[3] > max(_SMALLEST * min(still.grey.shape), _LEAST_PIXELS) else None
+
+    def embed(self, still: Still, face: Face) -> Array:
+        sharp = face.box[3] >= _ALIGNED_SIDE or still.frame.height <= len(still.grey)
+        picture = still.colour if sharp else still.frame.colour(still.frame.height)
+        return self.describe(picture, face.landmarks * len(picture) / len(still.grey))
+
+    def check(self) -> None:
+        blank = np.zeros((_NEARBY_SIDE, _NEARBY_SIDE, 3), np.uint8)
+        self._detect(blank)
+        self.describe(blank, np.c_[_ALIGNED.real, _ALIGNED.imag])
+
+    def find(self, picture: Array, pixels: int = _SEARCH_PIXELS) -> list[Face]:
+        """The faces that show when the picture is scaled to so many pixels, the surest first."""
+        scale = (pixels / (picture.shape[0] * picture.shape[1])) ** 0.5
+        small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        padded = np.pad(small, [(0, -side % _STRIDES[-1]) for side in small.shape[:2]] + [(0, 0)])
+        return [_scaled(face, 1 / scale) for face in self._detect(padded)]
+
+    def locate(self, picture: Array, expected: Face) -> Face | None:
+        """The face nearest to this one, seen at the size at which YuNet's landmarks are good."""
+        scale = expected.box[3] / _NEARBY_FACE
+        corner = expected.box[:2] + expected.box[2:] / 2 - _NEARBY_SIDE * scale / 2
+        nearby = crop(picture, np.array([*corner, *[_NEARBY_SIDE * scale] * 2]), (_NEARBY_SIDE, _NEARBY_SIDE))
+        faces = [face for face in self._detect(nearby) if face.box[3] > _NEARBY_FACE / 2]
+        nearest = min(
+            faces, key=lambda face: np.hypot(*face.box[:2] + face.box[2:] / 2 - _NEARBY_SIDE / 2), default=None
+        )
+        return nearest and _scaled(nearest, scale).moved(corner)
+
+    def describe(self, picture: Array, landmarks: Array) -> Array:
+        """SFace's embedding, (128,) and of unit length, after the least-squares similarity transform."""
+        points, template = landmarks @ (1, 1j), _ALIGNED - _ALIGNED.mean()
+        turn = points.var() * len(points) / np.vdot(points, template)  # the inverse of the fit from picture to template
+        averaged = min(max(round(abs(turn)), 1), 8)
+        shift = points.mean() - turn * (_ALIGNED.mean() + (0.5 - 0.5 / averaged) * (1 + 1j))
+        turn /= averaged
+        to_picture = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+        aligned = sampled(picture, to_picture, (_ALIGNED_SIDE, _ALIGNED_SIDE), averaged)
+        [output, *_] = infer_one(self._embedder, aligned.transpose(2, 0, 1)[::-1]).values()  # it takes RGB
+        return unit(output.ravel())
+
+    def _detect(self, picture: Array) -> list[Face]:
+        """The sides are multiples of 32. Anchors give offsets in strides, and the logarithms of a box's sides."""
+        outputs: dict[str, Any] = infer_one(self._detector, picture.transpose(2, 0, 1))
+        if "kps_8" not in outputs:
+            raise UsageError(f"{self._detector.location} is not YuNet, as it gives no landmarks")
+        candidates = []
+        for stride in _STRIDES:
+            kind, presence, boxes, marks = (outputs[f"{name}_{stride}"] for name in ("cls", "obj", "bbox", "kps"))
+            confidence = np.sqrt(kind.clip(0, 1) * presence.clip(0, 1)).ravel()
+            for index in np.flatnonzero(confidence > _LEAST_CONFIDENCE):
+                anchor = np.array(divmod(index, picture.shape[1] // stride)[::-1])
+                candidates.append((float(confidence[index]), anchor, stride, boxes[index], marks[index]))
+        faces: list[Face] = []
+        for sure, anchor, stride, raw, raw_marks in sorted(candidates, key=lambda candidate: -candidate[0]):
+            size = np.exp(raw[2:])
+            box = np.concatenate([anchor + raw[:2] - size / 2, size]) * stride
+            if not among(box, [face.box for face in faces]):
+                score = (sure - 0.5) / (_CLEAR_CONFIDENCE - 0.5)
+                faces.append(Face(box, (anchor + raw_marks.reshape(5, 2)) * stride, score))
+        return faces
+
+
+def _scaled(face: Face, scale: float) -> Face:
+    return face._replace(box=face.box * scale, landmarks=face.landmarks * scale)
