@@ -1,8 +1,8 @@
 """What the report writes, checked without a browser."""
 
+import json
 import re
 import shutil
-from datetime import date
 
 import numpy as np
 import pytest
@@ -10,15 +10,16 @@ import soundfile
 
 from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
-from hemicycle.report.charts import Share, calendar, seating
-from hemicycle.report.pages import length
 from hemicycle.report.voices import clearest_stretches
 from tests.made_up import build, command
 
 
+def data_on(page):
+    return json.loads(re.search('id="data">(.*?)</script>', page.read_text(encoding="utf-8"))[1])
+
+
 def clips_on(page):
-    found = re.findall(r'data-from="([\d.]+)" data-to="([\d.]+)"', page.read_text(encoding="utf-8"))
-    return [tuple(map(float, clip)) for clip in found]
+    return [(card["voice"]["start"], card["voice"]["end"]) for card in data_on(page)["speakers"] if card["voice"]]
 
 
 def test_each_clip_is_the_middle_of_its_speakers_clearest_stretch(report, sample):
@@ -69,7 +70,7 @@ def test_a_session_that_was_scored_against_silence_has_no_error_rate(sample, tmp
     (tmp_path / "first.rttm").touch()
     command("score", archive, "--reference", tmp_path)
     command("report", archive)
-    assert "DER" not in (archive / "private/report/sessions/first.html").read_text(encoding="utf-8")
+    assert data_on(archive / "private/report/sessions/first.html")["der"] is None
 
 
 def test_someone_elses_pages_are_not_overwritten(report, tmp_path):
@@ -100,28 +101,10 @@ def test_the_clearest_stretch_is_the_longest_that_a_speaker_has_alone():
             assert not longest or (alone[start:end].all() and end - start == longest)
 
 
-def test_every_seat_is_dealt_once_and_in_proportion():
-    rng = np.random.default_rng(0)
-    [(_, seats)] = seating([Share("all", 1, "")])
-    for count in range(1, 12):
-        seconds = rng.exponential(100, count)
-        dealt = [places for _, places in seating([Share("", value, "") for value in seconds])]
-        assert [place for places in dealt for place in places] == list(seats)
-        assert list(map(len, dealt)) == pytest.approx(seconds / seconds.sum() * len(seats), abs=1)
-
-
-@pytest.mark.parametrize(
-    ("last", "unit", "columns"),
-    [(date(2024, 1, 31), "day", 31), (date(2025, 2, 1), "month", 14), (date(2040, 1, 1), "year", 17)],
-)
-def test_the_calendar_keeps_its_empty_columns(last, unit, columns):
-    found, seconds = calendar([(date(2024, 1, 1), 5), (last, 7)])
-    assert (found, list(seconds.values())) == (unit, [5, *[0] * (columns - 2), 7])
-
-
-@pytest.mark.parametrize(
-    ("seconds", "text"),
-    [(0, "0 s"), (0.34, "0.3 s"), (59.7, "1 min"), (200, "3 min 20 s"), (3599.8, "1 h"), (4.32e6, "1,200 h")],
-)
-def test_lengths(seconds, text):
-    assert length(seconds) == text
+def test_every_page_states_the_selection(report, tmp_path):
+    command("report", report.parents[1], "--to", tmp_path, "--since", "2024-02-01")
+    pages = list(tmp_path.rglob("*.html"))
+    assert {page.parent.name for page in pages} == {tmp_path.name, "people", "sessions"}
+    for page in pages:
+        assert "only 2 of the archive&#39;s 3 sessions, held from 2024-02-01" in page.read_text(encoding="utf-8")
+    assert "counts only" not in (report / "index.html").read_text(encoding="utf-8")

@@ -24,7 +24,7 @@ def report(archive: str, to: str | None, sessions: tuple[str, ...], since: date 
     opened = Archive(archive)
     folder = Location.of(to) if to else opened.root / REPORT_FOLDER
     with progress() as shown:
-        index = write_report(opened, opened.select(sessions, since, until), folder, shown)
+        index = write_report(opened, opened.select(sessions, since, until), folder, shown, since, until)
     if index.is_local:
         click.echo(f"Open {Path(index.uri).as_uri()}")
     else:

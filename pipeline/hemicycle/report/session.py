@@ -1,47 +1,49 @@
-"""What a session's page shows."""
+"""The data of a session's page."""
 
-import base64
+import math
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
 from hemicycle.archive.by_session import Row, StoredSession
 from hemicycle.core.addresses import is_web
-from hemicycle.report.charts import Share, colour, leading, seating
-from hemicycle.report.voices import VoiceClips, clearest_stretches
+from hemicycle.report.people import People, Sample
 
 TABLES_SHOWN = ("shots", "tracks", "metrics", "private/thumbnails", "private/points")
 
-_DOUBTFUL_TURNS = 9
 _MOST_POINTS = 5000
 _CLOSE_FACE = 0.12  # of the picture's height; a shot with only smaller faces is of the room
-_CARD_DATA = ("number", "label", "party", "colour", "anchor")  # what the scripts need
 
 
-def describe_session(session: StoredSession, voices: VoiceClips) -> dict[str, object]:
-    cards = _cards(session, voices)
-    shares = leading([Share(card["label"], card["seconds"], card["colour"], speaker=card["number"]) for card in cards])
+def session_facts(session: StoredSession, data: Row, has_words: bool) -> dict[str, object]:
+    """What the template needs besides the `session_data`."""
     source = session.facts["source"]
     return {
         "session": session.facts,
         "media": _playable_address(source),
         "shell_source": shlex.quote(source),
-        "shell_names": shlex.quote(f"names-{session.id}.csv"),
-        "voices": voices,
-        "cards": {card["number"]: card for card in cards},
-        "seating": seating(shares),
-        "doubtful": sorted(session.turns, key=lambda turn: turn["confidence"])[:_DOUBTFUL_TURNS],
-        "scores": {row["metric"]: row["value"] for row in session.table("metrics").drop_null().to_pylist()},
-        "data": {
-            "id": session.id,
-            "key": session.facts["key"],
-            "duration": session.facts["duration"],
-            "speakers": [{key: card[key] for key in _CARD_DATA} for card in cards],
-            "turns": [[turn["start"], turn["end"], turn["speaker"]] for turn in session.turns],
-            "shots": _shots(session),
-            "points": _points(session),
-        },
+        "transcript": f"../transcripts/{quote(session.id, safe='')}.js" if has_words else None,
+        "voice_problem": None,
+        "data": data,
+    }
+
+
+def session_data(session: StoredSession, people: People, samples: Mapping[int, Sample]) -> Row:
+    """What `Session` in turns.js reads. `samples` are by speaker."""
+    scores = {row["metric"]: row["value"] for row in session.table("metrics").drop_null().to_pylist()}
+    return {
+        "id": session.id,
+        "duration": session.facts["duration"],
+        "der": scores["der"] if math.isfinite(scores.get("der", math.nan)) else None,
+        "speakers": _cards(session, people, samples),
+        "turns": [
+            [turn["start"], turn["end"], turn["speaker"], round(turn["confidence"], 4)] for turn in session.turns
+        ],
+        "shots": _shots(session),
+        "points": _points(session),
     }
 
 
@@ -51,25 +53,29 @@ def _playable_address(source: str) -> str | None:
     return Path(source).as_uri() if Path(source).is_absolute() else None
 
 
-def _cards(session: StoredSession, voices: VoiceClips) -> list[Row]:
-    """The speakers, from the one who spoke longest."""
-    anchors = clearest_stretches(session.turns)
-    speakers = sorted((session.speakers[number] for number in anchors), key=lambda row: -row["seconds"])
-    total = sum(row["seconds"] for row in speakers)
-    thumbnails = {row["speaker"]: row["jpeg"] for row in session.table("private/thumbnails").to_pylist()}
-    return [
-        row
-        | {
-            "number": row["speaker"],
-            "label": row["name"] or f"Speaker {row['speaker']}",
-            "colour": colour(rank),
-            "share": row["seconds"] / total,
-            "anchor": anchors[row["speaker"]],
-            "clip": voices.clips.get(row["speaker"]),
-            "thumbnail": base64.b64encode(thumbnails.get(row["speaker"], b"")).decode(),
-        }
-        for rank, row in enumerate(speakers)
-    ]
+def _cards(session: StoredSession, people: People, samples: Mapping[int, Sample]) -> list[Row]:
+    """One for each person, however many of the session's speakers they are, from the one who spoke longest."""
+    groups: dict[tuple[str, int], list[Row]] = {}
+    for row in sorted(session.speakers.values(), key=lambda row: -row["seconds"]):
+        key = ("speaker", row["speaker"]) if row["person"] is None else ("person", row["person"])
+        groups.setdefault(key, []).append(row)
+    return sorted((_card(rows, people, samples) for rows in groups.values()), key=lambda card: -card["seconds"])
+
+
+def _card(speakers: list[Row], people: People, samples: Mapping[int, Sample]) -> Row:
+    first = speakers[0]
+    who = people.describe(first["person"]) if first["person"] else {"label": f"Speaker {first['speaker']}"}
+    sample = Sample.combined(samples.get(row["speaker"], Sample()) for row in speakers)
+    return {
+        **who,
+        **vars(sample),
+        "link": who.get("link") and f"../{who['link']}",
+        "numbers": sorted(row["speaker"] for row in speakers),
+        "party": first["party"],
+        "in_chair": any(row["role"] == "chair" for row in speakers),
+        "seconds": sum(row["seconds"] for row in speakers),
+        "turns": sum(row["turns"] for row in speakers),
+    }
 
 
 def _shots(session: StoredSession) -> list[list[float | None]]:

@@ -49,11 +49,11 @@ def clearest_stretches(turns: Sequence[Row]) -> dict[int, Interval]:
 def write_voices(archive: Archive, session: StoredSession, folder: Location) -> VoiceClips:
     try:
         entry = entry_of(archive, session.id)
-        if not (spans := _chosen_spans(session, entry)):
+        if not (spans := clip_spans(session, entry)):
             return VoiceClips()
         # Named by its content, so that a second report decodes nothing.
         file = folder / f"{digest(entry.file.fingerprint, entry.recording.sound, list(spans.values()))}.mp3"
-        new = None if file.exists() else encoded(_levelled(cut(entry, spans.values())), "mp3")
+        new = None if file.exists() else encoded_clips(entry, spans.values())
     except (BadInput, TransientError) as error:
         log.warning("No voice clips from %s: %s", session.facts["source"], error)
         return VoiceClips(problem=str(error))
@@ -66,13 +66,18 @@ def write_voices(archive: Archive, session: StoredSession, folder: Location) -> 
     return VoiceClips(file, clips)
 
 
-def _chosen_spans(session: StoredSession, entry: Entry) -> dict[int, Interval]:
-    """In order of time."""
+def clip_spans(session: StoredSession, entry: Entry) -> dict[int, Interval]:
+    """The stretch of the recording that stands for each speaker's voice, in order of time."""
     if not (entry.recording.sound and session.turns):
         return {}
     middles = sorted((_middle(*stretch), speaker) for speaker, stretch in clearest_stretches(session.turns).items())
     erased = is_erased(entry, as_rows(span for span, _ in middles))
     return {speaker: span for (span, speaker), is_gone in zip(middles, erased, strict=True) if not is_gone}
+
+
+def encoded_clips(entry: Entry, spans: Iterable[Interval]) -> bytes:
+    """An MP3 file of these stretches, equally loud, with silence after each."""
+    return encoded(_levelled(cut(entry, spans)), "mp3")
 
 
 def _levelled(clips: Iterable[Array]) -> Iterator[Array]:

@@ -1,52 +1,70 @@
-// Classic scripts throughout: browsers refuse modules on pages opened from disk.
+// What every page uses. The scripts are classic ones, since browsers refuse modules on pages opened from disk.
 "use strict";
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase(); // for searching
+const sum = (rows, key) => rows.reduce((total, row) => total + row[key], 0);
+const distinct = (values) => [...new Set(values)].filter((value) => value !== null && value !== undefined);
+const pageData = () => JSON.parse(byId("data").textContent);
+const collator = new Intl.Collator(undefined, { numeric: true });
 
+// Properties that begin with two hyphens are CSS variables. Children that are false or null are left out.
 function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.startsWith("--")) made.style.setProperty(name, value);
+    else made[name] = value;
+  }
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-function clock(seconds) {
-  const whole = Math.floor(seconds);
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
-  const padded = (value) => String(value).padStart(2, "0");
-  return `${hours ? `${hours}:${padded(minutes)}` : minutes}:${padded(whole % 60)}`;
+const button = (text, onclick, properties = {}) => element("button", { type: "button", onclick, ...properties }, text);
+const dot = (colour) => element("i", { className: "dot", "--colour": colour });
+
+function showFacts(list, figures) {
+  const fact = ([term, value]) => element("div", {}, element("dt", {}, term), element("dd", {}, value));
+  list.replaceChildren(...Object.entries(figures).map(fact));
 }
 
-// A cleared drawing context that measures in CSS pixels and is sharp on dense screens.
-function freshPen(canvas) {
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = `12px ${getComputedStyle(canvas).fontFamily}`;
-  pen.textBaseline = "middle";
-  return pen;
+// A face, or else a coloured tile with the first letter of a name or the number of a nameless person.
+function portrait({ face, label, name, colour }) {
+  if (face) return element("img", { className: "portrait", alt: "", loading: "lazy", src: face });
+  const mark = name ? [...name][0] : label.split(" ").at(-1);
+  return element("span", { className: "portrait", ariaHidden: "true", "--colour": colour ?? "var(--faint)" }, mark);
 }
 
-// A canvas cannot read the stylesheet's colours, so its own style carries the ones it needs.
-function inksOf(canvas) {
-  const style = getComputedStyle(canvas);
-  return { ink: style.color, faint: style.borderTopColor, rule: style.borderRightColor, wash: style.borderBottomColor };
-}
+// Searches, sorts and filters live in the address, so that Back, Forward and a shared link restore them.
+const address = {
+  get: (name) => new URLSearchParams(location.search).get(name) ?? "",
+  set(changes) {
+    const url = new URL(location);
+    for (const [name, value] of Object.entries(changes)) {
+      if (value) url.searchParams.set(name, value);
+      else url.searchParams.delete(name);
+    }
+    history.replaceState(null, "", url);
+  },
+};
 
-function keepDrawn(canvas, draw) {
-  new ResizeObserver(draw).observe(canvas);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
-}
-
-function addTooltip(target, describe) {
-  const tip = document.body.appendChild(element("div", { className: "tooltip", hidden: true }));
-  target.addEventListener("pointerleave", () => (tip.hidden = true));
-  target.addEventListener("pointermove", (event) => {
-    tip.textContent = describe(event);
-    tip.hidden = !tip.textContent;
-    tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20)}px`;
-    tip.style.top = `${event.clientY + 16}px`;
+// Calls the action of a key, unless the user is typing, a dialog is open, or the key would press a button.
+function onKeys(target, actions) {
+  target.addEventListener("keydown", (event) => {
+    const control = event.target.closest("input, select, textarea, dialog, button, a, summary, video");
+    const isPress = event.key === " " || event.key === "Enter";
+    if (event.defaultPrevented || (control && (isPress || control.closest("input, select, textarea, dialog")))) return;
+    // AltGr, by which many layouts type brackets, counts as Ctrl and Alt together.
+    const command = event.metaKey || (event.ctrlKey && !event.altKey) ? "Ctrl+" : "";
+    const action = actions[command + (event.key.length === 1 ? event.key.toLowerCase() : event.key)];
+    if (!action || (event.altKey && event.key.startsWith("Arrow"))) return;
+    event.preventDefault();
+    action();
   });
+}
+
+// Redraws a box. If one of its buttons had the focus, the button in the same place gets it.
+function keepingFocus(box, redraw) {
+  const at = [...box.querySelectorAll("button")].indexOf(document.activeElement);
+  redraw();
+  box.querySelectorAll("button")[at]?.focus({ preventScroll: true });
 }

@@ -1,97 +1,53 @@
-// The position in the recording. It moves whether or not the browser can play the source.
+// The position in a recording. It moves whether or not the browser can play the source.
 "use strict";
 
+const NEAR = 0.05; // seconds: players round the times that they seek to
+
+// Sends "move" whenever the position changes, and "seek" before that if playing did not change it.
 class Player extends EventTarget {
   time = 0;
+  #stopAt = Infinity;
+  #timer;
 
-  constructor(duration, hasSource) {
+  constructor(video, duration) {
     super();
-    this.duration = duration;
-    this.video = byId("video");
-    const { video } = this;
-    video.addEventListener("error", () => this.#setPlayable(false));
-    video.addEventListener("loadedmetadata", () => {
-      this.#setPlayable(true);
-      if (this.time) video.currentTime = this.time;
-    });
-    video.addEventListener("timeupdate", () => video.readyState && this.#moveTo(video.currentTime));
-    byId("copy").addEventListener("change", ({ target }) => {
-      if (target.files.length) video.src = URL.createObjectURL(target.files[0]);
-    });
-    this.#setPlayable(hasSource && !video.error);
-    this.#dockWhenOutOfSight();
+    Object.assign(this, { video, duration });
+    video.addEventListener("loadedmetadata", () => this.time && (video.currentTime = this.time));
+    video.addEventListener("timeupdate", () => video.readyState && this.#follow());
+  }
+
+  get isPlaying() {
+    return !this.video.paused && !this.video.error;
   }
 
   seek(time) {
-    this.#moveTo(clamp(time, 0, this.duration));
+    this.time = clamp(time, 0, this.duration);
+    this.#stopAt = Infinity;
     if (this.video.readyState) this.video.currentTime = this.time;
+    for (const kind of ["seek", "move"]) this.dispatchEvent(new Event(kind));
   }
 
-  playFrom(time) {
-    this.seek(time);
-    if (this.playable) playQuietly(this.video);
-    else byId("screen").scrollIntoView({ block: "nearest" });
+  play(from = this.time, until = Infinity) {
+    this.seek(from);
+    this.#stopAt = until;
+    playQuietly(this.video);
   }
 
   toggle() {
-    if (this.video.paused) this.playFrom(this.time);
-    else this.video.pause();
+    if (this.isPlaying) this.video.pause();
+    else this.play();
   }
 
-  #moveTo(time) {
-    this.time = time;
+  #follow() {
+    this.time = this.video.currentTime;
+    const left = this.#stopAt - this.time;
+    clearTimeout(this.#timer);
+    if (left <= NEAR) {
+      this.#stopAt = Infinity;
+      this.video.pause();
+    } else if (left < 1 && this.isPlaying) {
+      this.#timer = setTimeout(() => this.#follow(), 1000 * left); // "timeupdate" comes only four times a second
+    }
     this.dispatchEvent(new Event("move"));
-  }
-
-  #setPlayable(playable) {
-    this.playable = playable;
-    const showsPicture = playable && this.video.videoWidth > 0;
-    this.video.hidden = !playable;
-    byId("unplayable").hidden = playable;
-    byId("stand-in").hidden = showsPicture;
-    byId("screen").classList.toggle("sound", !showsPicture);
-  }
-
-  #dockWhenOutOfSight() {
-    let inSight = true;
-    const dock = () => byId("screen").classList.toggle("docked", !inSight && !this.video.paused);
-    new IntersectionObserver((changes) => {
-      inSight = changes.at(-1).isIntersecting;
-      dock();
-    }).observe(byId("screen"));
-    for (const change of ["play", "pause"]) this.video.addEventListener(change, dock);
-  }
-}
-
-// play() rejects when a pause overtakes it, and when the source is bad, which the error event has reported already.
-function playQuietly(media) {
-  media.play().catch(() => {});
-}
-
-// One file holds every speaker's clip, with silence between them.
-function voiceClips(player) {
-  const audio = byId("voices");
-  let playing = null;
-
-  function stop() {
-    audio.pause();
-    if (playing) playing.ariaPressed = "false";
-    playing = null;
-  }
-
-  if (!audio) return;
-  audio.addEventListener("timeupdate", () => playing && audio.currentTime >= Number(playing.dataset.to) && stop());
-  player.video.addEventListener("play", stop);
-  for (const button of document.querySelectorAll(".voice")) {
-    button.addEventListener("click", () => {
-      const again = button === playing;
-      stop();
-      if (again) return;
-      player.video.pause();
-      playing = button;
-      button.ariaPressed = "true";
-      audio.currentTime = Number(button.dataset.from);
-      playQuietly(audio);
-    });
   }
 }

@@ -2,109 +2,97 @@
 "use strict";
 
 const SKIP_SECONDS = 5;
+const NUDGE_SECONDS = 0.1;
 const ZOOM_STEP = 2;
-const NEAR = 0.05; // seconds: players round the times that they seek to
+const DOUBTFUL_TURNS = 9;
 
-function readSession() {
-  const data = JSON.parse(byId("session").textContent);
-  const speakers = data.speakers.map((speaker) => ({ ...speaker, card: byId(`speaker-${speaker.number}`) }));
-  const numbered = new Map(speakers.map((speaker) => [speaker.number, speaker]));
-  const spans = (rows) => rows.map(([start, end, number]) => ({ start, end, speaker: numbered.get(number) }));
-  return {
-    ...data,
-    speakers,
-    numbered,
-    turns: spans(data.turns),
-    shots: spans(data.shots),
-    points: data.points.map(([start, number, x, y]) => ({ start, speaker: numbered.get(number), x, y })),
-    chosen: null,
-    emphasis(speaker) {
-      return !this.chosen || speaker === this.chosen ? 1 : 0.25;
-    },
-  };
-}
-
-const session = readSession();
-const player = new Player(session.duration, byId("video").hasAttribute("src"));
+const data = pageData();
+const session = new Session();
+const player = new Player(byId("video"), data.duration);
 const timeline = new Timeline(session, player);
-const drawSpace = session.points.length ? spacePlot(byId("space"), session, player) : () => {};
-const showCards = cardFilter(session);
-const turnsOf = (speaker) => session.turns.filter((turn) => !speaker || turn.speaker === speaker);
-const nextTurn = (speaker) => turnsOf(speaker).find((turn) => turn.start > player.time + NEAR);
-const previousTurn = (speaker) => turnsOf(speaker).findLast((turn) => turn.start < player.time - NEAR);
-let talking = [];
+const cards = new Cards(session, player);
+const transcript = byId("transcript") && new Transcript(session, player);
 
-function showPosition() {
-  const { time } = player;
-  for (const speaker of talking) speaker.card.classList.remove("talking");
-  talking = session.turns.filter((turn) => turn.start - NEAR <= time && time < turn.end).map((turn) => turn.speaker);
-  for (const speaker of talking) speaker.card.classList.add("talking");
-  const who = talking.map((speaker) => speaker.label).join(" and ");
-  byId("now").textContent = [clock(time), who].filter(Boolean).join(" · ");
-  Object.assign(byId("timeline"), { ariaValueNow: time.toFixed(1), ariaValueText: byId("now").textContent });
-  byId("moment").textContent = time.toFixed(1);
-  byId("floor").textContent = who || "Nobody is speaking";
-  byId("portraits").replaceChildren(...talking.slice(0, 1).map(({ card }) => card.firstElementChild.cloneNode(true)));
+function showFigures() {
+  const { speakers, turns } = session;
+  showFacts(byId("facts"), {
+    Length: spokenLength(session.duration),
+    "Speaking time": spokenLength(sum(speakers, "seconds")),
+    [speakers.length === 1 ? "Speaker" : "Speakers"]: count(speakers.length),
+    [turns.length === 1 ? "Turn" : "Turns"]: count(turns.length),
+    ...(session.der !== null && { DER: `${session.der.toFixed(1)} %` }),
+  });
+  if (speakers.length) drawSeats(byId("seats"), leading(speakers.toSorted((a, b) => b.seconds - a.seconds)));
+  else byId("seats").replaceChildren(element("p", {}, "No speech was found in this recording."));
+  byId("plot").hidden = !session.points.length;
 }
 
-function redraw() {
-  for (const label of document.querySelectorAll("[data-speaker]")) {
-    label.textContent = session.numbered.get(Number(label.dataset.speaker)).label;
-  }
-  timeline.draw();
-  drawSpace();
-  showPosition();
+function showDoubtfulTurns() {
+  const wrongSeconds = ({ start, end, confidence }) => (1 - confidence) * (end - start);
+  const turns = session.turns.filter(wrongSeconds).sort((a, b) => wrongSeconds(b) - wrongSeconds(a));
+  const row = (turn) =>
+    element("tr", {},
+      element("td", {}, button(clock(turn.start), () => playTurn(turn))),
+      element("td", {}, dot(turn.speaker.colour), ` ${turn.speaker.label}`),
+      element("td", { className: "number" }, spokenLength(turn.end - turn.start)),
+      element("td", { className: "number" }, percent(turn.confidence)),
+    );
+  const body = byId("doubtful").querySelector("tbody");
+  keepingFocus(body, () => body.replaceChildren(...turns.slice(0, DOUBTFUL_TURNS).map(row)));
+  byId("doubtful").hidden = !turns.length;
 }
 
-function choose(chosen) {
-  session.chosen = chosen;
-  for (const speaker of session.speakers) speaker.card.querySelector(".choose").ariaPressed = String(speaker === chosen);
-  showCards();
-  redraw();
+function playTurn(turn) {
+  player.play(turn.start, turn.end);
+  session.select(turn);
 }
 
-// Links can name a moment (#t=90) or a speaker (#speaker=3).
-function followLink() {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  const speaker = session.numbered.get(parseInt(asked.get("speaker")));
-  if (speaker) choose(speaker);
-  const time = speaker ? turnsOf(speaker)[0].start : parseFloat(asked.get("t"));
-  if (Number.isFinite(time)) player.seek(time);
+function goToTurn(direction) {
+  const turn = session.step(player.time, direction);
+  if (!turn) return;
+  player.seek(turn.start);
+  session.select(turn);
 }
 
-const skip = () => Math.max(SKIP_SECONDS, timeline.span / 100);
-const seekTurn = (turn) => turn && player.seek(turn.start);
-const KEYS = {
+const skip = (direction) => player.seek(player.time + direction * Math.max(SKIP_SECONDS, timeline.span / 100));
+const PAGE_KEYS = {
   " ": () => player.toggle(),
-  ArrowLeft: () => player.seek(player.time - skip()),
-  ArrowRight: () => player.seek(player.time + skip()),
-  ArrowUp: () => seekTurn(previousTurn(session.chosen)),
-  ArrowDown: () => seekTurn(nextTurn(session.chosen)),
-  Home: () => player.seek(0),
-  End: () => player.seek(session.duration),
+  k: () => goToTurn(-1),
+  j: () => goToTurn(1),
+  r: () => session.selected && playTurn(session.selected),
+  ",": () => player.seek(player.time - NUDGE_SECONDS),
+  ".": () => player.seek(player.time + NUDGE_SECONDS),
   "+": () => timeline.zoom(ZOOM_STEP),
   "=": () => timeline.zoom(ZOOM_STEP),
   "-": () => timeline.zoom(1 / ZOOM_STEP),
   0: () => timeline.show(0, session.duration),
-  Escape: () => choose(null),
+  Escape: () => session.highlight(null),
 };
-
-byId("timeline").addEventListener("keydown", (event) => {
-  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  KEYS[event.key]();
+onKeys(document, PAGE_KEYS);
+// Elsewhere, these keys scroll the page.
+onKeys(byId("timeline"), {
+  ArrowLeft: () => skip(-1),
+  ArrowRight: () => skip(1),
+  ArrowUp: PAGE_KEYS.k,
+  ArrowDown: PAGE_KEYS.j,
+  Home: () => player.seek(0),
+  End: () => player.seek(session.duration),
 });
-for (const button of document.querySelectorAll("[data-key]")) button.addEventListener("click", KEYS[button.dataset.key]);
-for (const button of document.querySelectorAll("[data-start]")) {
-  button.addEventListener("click", () => player.playFrom(Number(button.dataset.start)));
-}
-for (const speaker of session.speakers) {
-  const onClick = (selector, act) => speaker.card.querySelector(selector).addEventListener("click", act);
-  onClick(".next", () => player.playFrom((nextTurn(speaker) ?? turnsOf(speaker)[0]).start));
-  onClick(".choose", () => choose(session.chosen === speaker ? null : speaker));
-}
-player.addEventListener("move", showPosition);
-addEventListener("hashchange", followLink);
-voiceClips(player);
-nameCards(session, redraw);
-followLink();
+for (const control of document.querySelectorAll("[data-key]")) control.addEventListener("click", PAGE_KEYS[control.dataset.key]);
+
+// Playing carries the selection along. A seek leaves it, so that an edge can be moved to anywhere.
+player.video.addEventListener("timeupdate", () => {
+  if (player.isPlaying && !session.isStillSelected(player.time)) session.select(session.turnAt(player.time));
+});
+session.addEventListener("load", showFigures);
+session.addEventListener("load", showDoubtfulTurns);
+session.addEventListener("load", () => transcript?.load());
+listenToGestures(timeline);
+spacePlot(byId("space"), session, player);
+setUpScreen(session, player);
+
+// Once every script has run, since those of `hemicycle review` add to the page.
+addEventListener("DOMContentLoaded", () => {
+  session.load(data);
+  setUpLinks(session, player);
+});

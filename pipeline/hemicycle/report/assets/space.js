@@ -2,11 +2,10 @@
 "use strict";
 
 const PLOT_MARGIN = 44;
-const REACH_PIXELS = 12; // how near the pointer must come to a dot
+const DOT_REACH_PIXELS = 12; // how near the pointer must come to a dot
 const NAMED_CLOUDS = 8;
 
 function spacePlot(canvas, session, player) {
-  const { points } = session;
   const quantile = (values, share) => values.sort((a, b) => a - b)[Math.floor(values.length * share)];
   const place = ({ x, y }) => [
     PLOT_MARGIN + x * (canvas.clientWidth - 2 * PLOT_MARGIN),
@@ -16,8 +15,8 @@ function spacePlot(canvas, session, player) {
   function drawLabels(pen, inks) {
     const taken = [];
     Object.assign(pen, { globalAlpha: 1, fillStyle: inks.ink, strokeStyle: inks.wash, lineWidth: 4, lineJoin: "round" });
-    for (const speaker of session.chosen ? [session.chosen] : session.speakers.slice(0, NAMED_CLOUDS)) {
-      const own = points.filter((point) => point.speaker === speaker);
+    for (const speaker of session.highlighted ? [session.highlighted] : session.speakers.slice(0, NAMED_CLOUDS)) {
+      const own = session.points.filter((point) => point.speaker === speaker);
       if (!own.length) continue;
       const [x, y] = place({ x: quantile(own.map(({ x }) => x), 0.5), y: quantile(own.map(({ y }) => y), 0.9) });
       const { width } = pen.measureText(speaker.label);
@@ -30,12 +29,13 @@ function spacePlot(canvas, session, player) {
   }
 
   function draw() {
+    if (!session.points.length) return;
     const [pen, inks] = [freshPen(canvas), inksOf(canvas)];
-    const radius = clamp(110 / Math.sqrt(points.length), 1.8, 5);
+    const radius = clamp(110 / Math.sqrt(session.points.length), 1.8, 5);
     pen.fillStyle = inks.wash;
     pen.roundRect(0, 0, canvas.clientWidth, canvas.clientHeight, 8);
     pen.fill();
-    for (const point of points.toSorted((a, b) => session.emphasis(a.speaker) - session.emphasis(b.speaker))) {
+    for (const point of session.points.toSorted((a, b) => session.emphasis(a.speaker) - session.emphasis(b.speaker))) {
       pen.fillStyle = point.speaker.colour;
       pen.globalAlpha = 0.75 * session.emphasis(point.speaker) ** 1.5;
       pen.beginPath();
@@ -46,8 +46,8 @@ function spacePlot(canvas, session, player) {
   }
 
   function nearest(event) {
-    let [best, reach] = [null, REACH_PIXELS];
-    for (const point of points) {
+    let [best, reach] = [null, DOT_REACH_PIXELS];
+    for (const point of session.points) {
       const [x, y] = place(point);
       const distance = Math.hypot(x - event.offsetX, y - event.offsetY);
       if (distance < reach) [best, reach] = [point, distance];
@@ -62,7 +62,7 @@ function spacePlot(canvas, session, player) {
   });
   canvas.addEventListener("click", (event) => {
     const point = nearest(event);
-    if (point) player.playFrom(point.start);
+    if (point) player.play(point.start);
   });
-  return draw;
+  session.addEventListener("look", draw);
 }

@@ -2,56 +2,84 @@
 "use strict";
 
 const PAGE_ROWS = 15;
-const collator = new Intl.Collator(undefined, { numeric: true });
+const CELL_FORMATS = { text: String, date: String, count, time: (seconds) => clock(Math.round(seconds)), figure: (n) => n.toFixed(1) };
 
-function compare(a, b) {
-  return typeof a === "string" ? collator.compare(a, b) : a - b;
-}
+// A column is {heading, value(row), kind, minor}. Phones leave out the minor ones. The first cell leads to `row.link`.
+class Listing {
+  #columns = [];
+  #rows = [];
 
-function cell(value, kind, link) {
-  const formats = { text: String, time: (n) => clock(n + 0.5), count: (n) => n.toLocaleString("en"), figure: (n) => n.toFixed(1) };
-  const text = value === null ? "–" : formats[kind](value);
-  return element("td", { className: kind === "text" ? "" : "number" }, link ? element("a", { href: link }, text) : text);
-}
-
-function listing(section) {
-  const { columns, rows } = JSON.parse(section.querySelector("script").textContent);
-  const search = section.querySelector("input");
-  const [back, forward] = section.querySelectorAll(".pager button");
-  const headings = [...section.querySelectorAll("th")];
-  for (const row of rows) row.words = folded(row.cells.filter((value) => typeof value === "string").join(" "));
-
-  let first = 0;
-  function show(from) {
-    first = from;
-    const wanted = folded(search.value);
-    const found = rows.filter((row) => row.words.includes(wanted));
-    const page = found.slice(first, first + PAGE_ROWS);
-    const cells = (row) => row.cells.map((value, at) => cell(value, columns[at].kind, at === 0 && row.link));
-    section.querySelector("tbody").replaceChildren(...page.map((row) => element("tr", {}, ...cells(row))));
-    const range = `${first + 1}–${first + page.length} of ${found.length.toLocaleString("en")}`;
-    section.querySelector(".pager small").textContent = found.length ? range : "Nothing matches";
-    back.disabled = first === 0;
-    forward.disabled = first + PAGE_ROWS >= found.length;
+  constructor(section) {
+    this.section = section;
+    this.search = section.querySelector("input");
+    [this.back, this.forward] = section.querySelectorAll(".pager button");
+    this.search.value = this.#state("search");
+    this.search.addEventListener("input", () => this.#change({ search: this.search.value, page: "" }));
+    this.back.addEventListener("click", () => this.#change({ page: this.page - 1 }));
+    this.forward.addEventListener("click", () => this.#change({ page: this.page + 1 }));
   }
 
-  function sortBy(at) {
-    const heading = headings[at];
-    const rising = heading.ariaSort ? heading.ariaSort === "descending" : columns[at].kind === "text";
-    for (const other of headings) other.ariaSort = null;
-    heading.ariaSort = rising ? "ascending" : "descending";
-    rows.sort(({ cells: { [at]: a } }, { cells: { [at]: b } }) =>
-      a === null || b === null ? (a === null) - (b === null) : compare(a, b) * (rising ? 1 : -1),
-    );
-    show(0);
+  show(columns, rows) {
+    this.#columns = columns.filter((column) => rows.some((row) => (column.value(row) ?? null) !== null));
+    this.#rows = rows.map((row) => {
+      const cells = this.#columns.map((column) => column.value(row) ?? null);
+      return { link: row.link, cells, words: searchable(...cells.filter((cell) => typeof cell === "string")) };
+    });
+    this.section.hidden = !rows.length;
+    this.search.hidden = this.back.parentElement.hidden = rows.length <= PAGE_ROWS && !this.search.value;
+    this.section.querySelector("thead tr").replaceChildren(...this.#columns.map((column) => this.#heading(column)));
+    this.#draw();
   }
 
-  headings.forEach((heading, at) => heading.firstElementChild.addEventListener("click", () => sortBy(at)));
-  search.addEventListener("input", () => show(0));
-  back.addEventListener("click", () => show(first - PAGE_ROWS));
-  forward.addEventListener("click", () => show(first + PAGE_ROWS));
-  search.hidden = back.parentElement.hidden = rows.length <= PAGE_ROWS;
-  show(0);
+  #state(name) {
+    return address.get(`${this.section.id}.${name}`);
+  }
+
+  #change(state) {
+    for (const [name, value] of Object.entries(state)) address.set({ [`${this.section.id}.${name}`]: value });
+    this.#draw();
+  }
+
+  #heading(column) {
+    const sort = () => {
+      const falling = this.#state("sort") === column.heading ? !this.#state("down") : Boolean(column.kind);
+      this.#change({ sort: column.heading, down: falling ? "1" : "", page: "" });
+    };
+    return element("th", { scope: "col", className: cellClass(column) }, button(column.heading, sort));
+  }
+
+  #draw() {
+    const matches = matcher(this.#state("search"));
+    const found = this.#rows.filter((row) => matches(row.words));
+    const at = this.#columns.findIndex((column) => column.heading === this.#state("sort"));
+    const falling = Boolean(this.#state("down"));
+    if (at >= 0) found.sort((a, b) => compareCells(a.cells[at], b.cells[at], falling));
+    this.section.querySelectorAll("th").forEach((heading, index) => {
+      heading.ariaSort = index !== at ? null : falling ? "descending" : "ascending";
+    });
+
+    const pages = Math.max(Math.ceil(found.length / PAGE_ROWS), 1);
+    this.page = clamp(parseInt(this.#state("page")) || 1, 1, pages);
+    const first = (this.page - 1) * PAGE_ROWS;
+    const shown = found.slice(first, first + PAGE_ROWS);
+    const cells = (row) => row.cells.map((value, index) => cell(value, this.#columns[index], index === 0 && row.link));
+    this.section.querySelector("tbody").replaceChildren(...shown.map((row) => element("tr", {}, ...cells(row))));
+    const range = `${count(first + 1)}–${count(first + shown.length)} of ${count(found.length)}`;
+    this.section.querySelector(".pager small").textContent = found.length ? range : "Nothing matches";
+    this.back.disabled = this.page === 1;
+    this.forward.disabled = this.page === pages;
+  }
 }
 
-document.querySelectorAll(".listing").forEach(listing);
+const cellClass = ({ kind, minor }) => `${kind === "date" ? kind : kind ? "number" : ""} ${minor ? "minor" : ""}`;
+
+function cell(value, column, link) {
+  const text = value === null ? "–" : CELL_FORMATS[column.kind ?? "text"](value);
+  return element("td", { className: cellClass(column) }, link ? element("a", { href: link }, text) : text);
+}
+
+// Empty cells come last in both directions.
+function compareCells(a, b, falling) {
+  if (a === null || b === null) return (a === null) - (b === null);
+  return (typeof a === "string" ? collator.compare(a, b) : a - b) * (falling ? -1 : 1);
+}

@@ -7,19 +7,18 @@ const MOST_LANES = 10;
 const SHORTEST_VIEW = 5; // seconds
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200];
 const TICK_PIXELS = 80; // the least room for a tick's label
-const DRAG_PIXELS = 4; // a press that moves less is a click
+const REACH_PIXELS = { mouse: 2, touch: 10 }; // how near a pointer must come to a turn
 
 class Timeline {
   from = 0;
   lanes = [];
+  draft = null; // the selected turn's {start, end} while an edge is dragged
 
   constructor(session, player) {
-    Object.assign(this, { session, player, span: session.duration, box: byId("timeline"), canvas: byId("lanes") });
-    this.laneCount = Math.min(session.speakers.length, MOST_LANES);
-    this.canvas.style.height = `${AXIS_HEIGHT + LANE_HEIGHT * (this.laneCount + (session.shots.length > 0))}px`;
+    Object.assign(this, { session, player, span: player.duration, box: byId("timeline"), canvas: byId("lanes") });
     keepDrawn(this.canvas, () => this.draw());
-    addTooltip(this.box, (event) => this.#describe(event));
-    this.#listenToPointer();
+    addTooltip(this.box, (event) => this.#describe(this.hit(event)));
+    session.addEventListener("look", () => this.draw());
     player.addEventListener("move", () => this.#follow());
   }
 
@@ -39,7 +38,9 @@ class Timeline {
   }
 
   draw() {
-    this.gutter = Math.min(150, this.canvas.clientWidth / 3);
+    this.laneCount = Math.min(this.session.speakers.length, MOST_LANES);
+    this.canvas.style.height = `${AXIS_HEIGHT + LANE_HEIGHT * (this.laneCount + (this.session.shots.length > 0))}px`;
+    this.gutter = clamp(this.canvas.clientWidth / 3, 110, 170);
     this.width = this.canvas.clientWidth - this.gutter;
     const [pen, inks] = [freshPen(this.canvas), inksOf(this.canvas)];
     this.lanes = this.#chooseLanes();
@@ -51,12 +52,12 @@ class Timeline {
 
   // Those who speak most within the view get a lane each, and the rest share one.
   #chooseLanes() {
-    const { speakers, turns, shots, chosen } = this.session;
+    const { speakers, turns, shots, highlighted } = this.session;
     const inView = (row) => Math.min(row.end, this.from + this.span) - Math.max(row.start, this.from);
     const visible = turns.filter((turn) => inView(turn) > 0);
     let own = speakers;
     if (speakers.length > MOST_LANES) {
-      const seconds = new Map(chosen ? [[chosen, Infinity]] : []);
+      const seconds = new Map(highlighted ? [[highlighted, Infinity]] : []);
       for (const turn of visible) seconds.set(turn.speaker, (seconds.get(turn.speaker) ?? 0) + inView(turn));
       const ranked = [...seconds.keys()].sort((a, b) => seconds.get(b) - seconds.get(a));
       const kept = ranked.length > MOST_LANES ? ranked.slice(0, MOST_LANES - 1) : ranked;
@@ -97,6 +98,7 @@ class Timeline {
       }
     }
     pen.globalAlpha = 1;
+    if (lane.rows.includes(this.session.selected)) this.#outline(pen, inks, this.draft ?? this.session.selected, y, height);
     pen.fillStyle = lane.colour ?? inks.rule;
     pen.beginPath();
     pen.arc(7, y + height / 2, 5, 0, 2 * Math.PI);
@@ -105,12 +107,20 @@ class Timeline {
     pen.fillText(shortened(pen, lane.label, this.gutter - 28), 20, y + height / 2 + 1);
   }
 
+  #outline(pen, inks, { start, end }, y, height) {
+    const left = Math.max(this.x(start), this.gutter);
+    Object.assign(pen, { strokeStyle: inks.ink, lineWidth: 2 });
+    pen.beginPath();
+    pen.roundRect(left - 1.5, y - 1.5, Math.max(this.x(end) - left, 2.5) + 1.5, height + 3, 4);
+    pen.stroke();
+  }
+
   #drawOverview(inks) {
     const { duration, turns } = this.session;
     const pen = freshPen(byId("overview"));
     const scale = this.width / duration;
     pen.fillStyle = inks.faint;
-    pen.fillText(shortened(pen, "Whole session", this.gutter - 28), 20, 12);
+    pen.fillText("Whole session", 20, 12);
     pen.translate(this.gutter, 0);
     for (const turn of turns) {
       pen.fillStyle = turn.speaker.colour;
@@ -142,54 +152,26 @@ class Timeline {
     else this.#placePlayhead();
   }
 
-  #timeAt(event) {
-    return this.from + ((event.offsetX - this.gutter) / this.width) * this.span;
+  timeAt(x) {
+    return this.from + ((x - this.gutter) / this.width) * this.span;
   }
 
-  #describe(event) {
-    const lane = this.lanes[Math.floor((event.offsetY - AXIS_HEIGHT) / LANE_HEIGHT)];
-    if (event.offsetX < this.gutter) return lane?.label ?? "";
-    const [time, pixel] = [this.#timeAt(event), this.span / this.width];
-    const row = lane?.rows.find(({ start, end }) => start - pixel <= time && time <= end + pixel);
+  // What lies at a point. The tooltip and a click both ask here, so they mean the same turn.
+  hit({ offsetX, offsetY, pointerType }) {
+    const lane = this.lanes[Math.floor((offsetY - AXIS_HEIGHT) / LANE_HEIGHT)];
+    if (offsetX < this.gutter) return { lane };
+    const time = clamp(this.timeAt(offsetX), 0, this.session.duration);
+    const reach = (REACH_PIXELS[pointerType] ?? REACH_PIXELS.mouse) * (this.span / this.width);
+    const distance = ({ start, end }) => Math.max(start - time, time - end, 0);
+    const near = (lane?.rows ?? []).filter((row) => distance(row) <= reach);
+    const [row] = near.sort((a, b) => distance(a) - distance(b) || b.start - a.start);
+    return { lane, time, row };
+  }
+
+  #describe({ lane, time, row }) {
+    if (time === undefined) return lane?.label ?? "";
     if (!row) return clock(time);
     const who = lane.pale ? `Shot${row.speaker ? ` of ${row.speaker.label}` : ""}` : row.speaker.label;
-    return `${who}\n${clock(row.start)} – ${clock(row.end)}`;
+    return `${who}\n${timeSpan(row)}`;
   }
-
-  #listenToPointer() {
-    const { box, session } = this;
-    let press = null;
-    box.addEventListener("pointerdown", (event) => {
-      if (event.button) return;
-      press = { x: event.clientX, from: this.from, dragged: false };
-      box.setPointerCapture(event.pointerId);
-    });
-    box.addEventListener("pointermove", (event) => {
-      if (!press) return;
-      press.dragged ||= Math.abs(event.clientX - press.x) > DRAG_PIXELS;
-      if (press.dragged) this.show(press.from - ((event.clientX - press.x) / this.width) * this.span);
-    });
-    box.addEventListener("pointerup", (event) => {
-      if (press && !press.dragged && event.offsetX >= this.gutter) this.player.seek(this.#timeAt(event));
-    });
-    box.addEventListener("lostpointercapture", () => (press = null));
-    box.addEventListener("wheel", (event) => {
-      // Browsers report a pinch as the wheel with Ctrl. The plain wheel is left to scroll the page.
-      if (event.ctrlKey || event.metaKey) this.zoom(Math.exp(clamp(-event.deltaY / 100, -0.4, 0.4)), this.#timeAt(event));
-      else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.show(this.from + (event.deltaX / this.width) * this.span);
-      else return;
-      event.preventDefault();
-    });
-    const centre = (event) => {
-      if (event.buttons) this.show(((event.offsetX - this.gutter) / this.width) * session.duration - this.span / 2);
-    };
-    for (const kind of ["pointerdown", "pointermove"]) byId("overview").addEventListener(kind, centre);
-  }
-}
-
-function shortened(pen, text, room) {
-  const letters = [...text];
-  if (pen.measureText(text).width <= room) return text;
-  while (letters.length && pen.measureText(`${letters.join("")}…`).width > room) letters.pop();
-  return `${letters.join("")}…`;
 }
