@@ -3,7 +3,7 @@
 import glob
 import tempfile
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -18,6 +18,9 @@ Files = dict[str, dict[str, tuple[int, int]]]
 """The size and time of each file of each table."""
 
 _TRIES = 10
+_SEALED: dict[str, Any] = dict.fromkeys(
+    ["autoinstall_known_extensions", "autoload_known_extensions", "python_enable_replacements"], False
+)
 
 
 def query(archive: Archive, sql: str) -> pa.Table:
@@ -51,7 +54,7 @@ def _files(archive: Archive) -> Files:
         table: {
             file.path: (file.size, file.mtime_ns)
             for file in (archive.root / table).entries()
-            if file.extension == "parquet"
+            if file.extension == "parquet" and not file.base_name.startswith(".")  # macOS leaves ._ files on some disks
         }
         for table in PUBLIC_TABLES
     }
@@ -60,13 +63,11 @@ def _files(archive: Archive) -> Files:
 def _read_once(archive: Archive, files: Files, sql: str, read: Callable[[duckdb.DuckDBPyRelation], T]) -> T | None:
     with (
         tempfile.TemporaryDirectory() as spill,
-        duckdb.connect(
-            config={"autoinstall_known_extensions": False, "python_enable_replacements": False, "temp_directory": spill}
-        ) as connection,
+        duckdb.connect(config=_SEALED | {"temp_directory": spill}) as connection,
     ):
         if any(part.type == duckdb.StatementType.LOAD for part in connection.extract_statements(sql)):
             raise UsageError("Queries cannot install or load extensions; open the tables in DuckDB itself")
-        connection.execute("SET TimeZone = 'UTC'")
+        connection.execute("SET TimeZone = 'UTC'; SET allowed_configs = ['TimeZone']; SET lock_configuration = true")
         for table in PUBLIC_TABLES:
             rows = _stored(connection, archive, table, list(files[table]))
             if table != "sessions" and table in SESSION_TABLES:

@@ -70,7 +70,8 @@ class Location:
         return self._filesystem(attempts=3)
 
     def _filesystem(self, attempts: int) -> fs.FileSystem:
-        return fs.LocalFileSystem() if self.is_local else s3.bucket(self.path.partition("/")[0], attempts)
+        bucket = re.match("s3://([^/]+)", self.uri)
+        return s3.bucket(bucket[1], attempts) if bucket else fs.LocalFileSystem()
 
     def ask(self, request: Callable[[fs.FileSystem], T], verb: str = "reached") -> T:
         """Make a request, up to three times. Faults of the whole store are a StorageFault; others concern this file."""
