@@ -1,4 +1,4 @@
-# A Ray cluster on machines that you reach by SSH. Fill in the addresses and the user, then, from the checkout's root:
+# A Ray cluster on machines that you reach by SSH. Fill in the addresses, user and key, then, from the checkout's root:
 #   pip wheel --no-deps --wheel-dir dist . && ray up cluster/machines.yaml
 # Each machine needs rsync, and the same Python (3.11 or newer) with its venv module.
 cluster_name: hemicycle
@@ -11,6 +11,8 @@ provider:
 
 auth:
   ssh_user: hemicycle
+  # Ray copies this key to the head, which starts the workers with it. Make one for the cluster alone.
+  ssh_private_key: ~/.ssh/hemicycle
 
 file_mounts:
   ~/hemicycle/dist: ./dist
@@ -18,6 +20,8 @@ file_mounts:
 setup_commands:
   - python3 -m venv ~/hemicycle/venv
   - ~/hemicycle/venv/bin/pip install "$(ls -t ~/hemicycle/dist/hemicycle-*.whl | head -n 1)[ray]"
+  # pip keeps what is installed if the version number is the same.
+  - ~/hemicycle/venv/bin/pip install --force-reinstall --no-deps "$(ls -t ~/hemicycle/dist/hemicycle-*.whl | head -n 1)"
   # Ray's own commands over SSH must find `ray`, and jobs must find `hemicycle`.
   - grep -qs hemicycle/venv ~/.bashrc || echo '. ~/hemicycle/venv/bin/activate' >> ~/.bashrc
 

@@ -7,6 +7,7 @@ resources:
   - rayjob.yaml
   - network-policy.yaml
   - nightly.yaml
+  - resume.yaml
 
 configMapGenerator:
   - name: hemicycle-settings

@@ -1,4 +1,7 @@
-"""Start a copy of the RayJob `hemicycle`, unless a run is still going. Takes the service account's folder."""
+"""Start a copy of the RayJob `hemicycle`, unless a run is still going.
+
+Usage: nightly.py SERVICE_ACCOUNT_FOLDER [--if-lost]. With --if-lost, only if the last run lost its head.
+"""
 
 import os
 import sys
@@ -11,9 +14,11 @@ ORIGINAL = "hemicycle"
 COPY_PREFIX = "hemicycle-nightly-"
 COPIES_KEPT = 7  # with their logs
 AT_REST = ("Complete", "Failed", "Suspended", "ValidationFailed")
+LOST = "JobStatusCheckTimeoutExceeded"  # KubeRay does not retry this, whatever the backoffLimit
+LOSSES_RETRIED = 2  # in a row; then the next night tries again
 
 
-def main(account: Path) -> None:
+def main(account: Path, if_lost: bool) -> None:
     host, port = os.environ["KUBERNETES_SERVICE_HOST"], os.environ["KUBERNETES_SERVICE_PORT"]
     server = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     url = f"https://{server}/apis/ray.io/v1/namespaces/{(account / 'namespace').read_text()}/rayjobs"
@@ -36,6 +41,10 @@ def main(account: Path) -> None:
         if jobs[name].get("status", {}).get("jobDeploymentStatus") not in AT_REST:
             print(f"{name} is still running")
             return
+    lost = [jobs[name]["status"].get("reason") == LOST for name in (ORIGINAL, *copies)]
+    if if_lost and (not lost[-1] or lost[-1 - LOSSES_RETRIED :] == [True] * (1 + LOSSES_RETRIED)):
+        print("Nothing to resume")
+        return
     metadata = {"generateName": COPY_PREFIX, "labels": jobs[ORIGINAL]["metadata"]["labels"]}
     spec = jobs[ORIGINAL]["spec"] | {"suspend": False}
     started = call("POST", body={"apiVersion": "ray.io/v1", "kind": "RayJob", "metadata": metadata, "spec": spec})
@@ -45,4 +54,4 @@ def main(account: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), "--if-lost" in sys.argv[2:])

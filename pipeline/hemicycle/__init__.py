@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 # These libraries read their switches on import, so they are set before anything else loads.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")  # or `uv run` uploads the working folder, recordings too
 
 __all__ = ["diarize", "open_archive", "run"]
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 import yaml
@@ -37,8 +38,8 @@ def pod_templates(manifests):
     # The operator adds this container to the head.
     autoscaler = {name: cluster["autoscalerOptions"][name] for name in ("securityContext", "resources")}
     head["spec"]["containers"].append(autoscaler | {"name": "autoscaler", "image": "hemicycle"})
-    nightly = the("CronJob", manifests)["spec"]["jobTemplate"]["spec"]["template"]
-    return [head, job["submitterPodTemplate"], nightly, *(group["template"] for group in cluster["workerGroupSpecs"])]
+    scheduled = [one["spec"]["jobTemplate"]["spec"]["template"] for one in manifests if one["kind"] == "CronJob"]
+    return [head, job["submitterPodTemplate"], *scheduled, *(one["template"] for one in cluster["workerGroupSpecs"])]
 
 
 @pytest.fixture(scope="module")
@@ -102,21 +103,29 @@ def test_the_schedule_copies_the_rayjob_when_no_run_is_going(kubectl, rayjobs, s
     (tmp_path / "namespace").write_text("hemicycle")
     shutil.copy(kubectl.certificate, tmp_path / "ca.crt")
 
-    def tonight():
+    def tonight(*options):
+        time.sleep(1 if options else 0)  # the server notes when a job was created only to the second
         server = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": kubectl.port}
-        return start(sys.executable, ROOT / "k8s/base/nightly.py", tmp_path, **server).finish()
+        return start(sys.executable, ROOT / "k8s/base/nightly.py", tmp_path, *options, **server).finish()
 
-    def end(name, status):
-        change = json.dumps({"status": {"jobDeploymentStatus": status}})
+    def end(name, status, reason="AppFailed"):
+        change = json.dumps({"status": {"jobDeploymentStatus": status, "reason": reason}})
         kubectl("patch", "rayjob", name, "--subresource=status", "--type=merge", "--patch", change)
 
     assert "hemicycle is still running" in tonight()
     end("hemicycle", "Complete")
     copy = tonight().split()[-1]
     assert f"{copy} is still running" in tonight()
-    for _ in range(7):
+    for _ in range(5):
         end(copy, "Failed")
         copy = tonight().split()[-1]
+    end(copy, "Failed")
+    assert "Nothing to resume" in tonight("--if-lost")
+    for resumed in (True, True, False):
+        end(copy, "Failed", "JobStatusCheckTimeoutExceeded")
+        output = tonight("--if-lost")
+        assert ("Started" in output) == resumed
+        copy = output.split()[-1] if resumed else copy
     jobs = {job["metadata"]["name"]: job["spec"] for job in json.loads(kubectl("get", "rayjobs", "-ojson"))["items"]}
     assert len(jobs) == 1 + 7
     assert jobs[copy] == jobs["hemicycle"] | {"suspend": False}

@@ -1,5 +1,6 @@
 """A Ray head and two worker nodes."""
 
+import json
 import os
 import signal
 from urllib.request import Request, urlopen
@@ -77,6 +78,9 @@ def test_a_user_can_leave_come_back_and_stop_a_job(recordings, submit, tmp_path)
 
     obstacle.unlink()
     assert "Finished 1 session" in submit(*arguments).finish()
+    listed = json.loads(submit("--list", "--json").finish())
+    assert [(one["status"], one["exit_status"]) for one in listed[-1:]] == [("succeeded", 0)]
+    assert {one["job"]: one["status"] for one in listed}[job] == "stopped"
 
 
 def test_a_models_folder_is_a_path_whatever_its_name(tmp_path, monkeypatch):
@@ -95,7 +99,7 @@ def test_a_path_that_the_cluster_lacks_is_wrong_usage(submit, tmp_path):
     [
         (["--list"], {"RAY_AUTH_TOKEN": "not-the-token"}, "wants its token"),
         (["--list"], {"RAY_AUTH_TOKEN_PATH": None, "HOME": "/nowhere"}, "wants its token"),
-        (["--list", "--address", f"127.0.0.1:{free_port()}"], {}, "cannot be used"),
+        (["--list", "--address", f"127.0.0.1:{free_port()}"], {"RAY_AUTH_TOKEN_PATH": None}, "nothing answers"),
         (["--follow", "nothing"], {}, "has no job nothing"),
         (["in", "--out", "out", "--speekers", 2], {}, "No such option"),
     ],
@@ -129,3 +133,4 @@ def test_ray_accepts_the_configuration_for_ones_own_machines():
     config = prepare_config(yaml.safe_load((ROOT / "cluster/machines.yaml").read_text()))
     validate_config(config)
     assert config["max_workers"] == 2
+    assert "ssh_private_key" in config["auth"]  # Ray gives the head no key otherwise

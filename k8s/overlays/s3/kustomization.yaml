@@ -19,7 +19,7 @@ patches:
         path: /spec/entrypoint
         value: >-
           hemicycle run s3://parliament/recordings --out s3://parliament/archive
-          --config /etc/hemicycle/settings.toml --engine ray --address auto
+          --config /etc/hemicycle/settings.toml --engine ray --address auto --ignore-known-failures
       - op: add
         path: /spec/rayClusterSpec/headGroupSpec/template/spec/containers/0/envFrom
         value: [{secretRef: {name: hemicycle-s3}}]

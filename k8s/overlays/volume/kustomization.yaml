@@ -20,7 +20,7 @@ patches:
         path: /spec/entrypoint
         value: >-
           hemicycle run /data/recordings --out /data/results/archive
-          --config /etc/hemicycle/settings.toml --engine ray --address auto
+          --config /etc/hemicycle/settings.toml --engine ray --address auto --ignore-known-failures
       - op: add
         path: /spec/rayClusterSpec/headGroupSpec/template/spec/volumes/-
         value: &recordings {name: recordings, persistentVolumeClaim: {claimName: hemicycle-recordings, readOnly: true}}

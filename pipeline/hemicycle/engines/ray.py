@@ -135,7 +135,7 @@ def _start_here(workers: int | None, session: ExitStack) -> None:
     forget_token = AuthenticationTokenLoader.instance().reset_cache
     forget_token()
     session.callback(forget_token)
-    # This process read the loopback switch when it imported Ray, which the caller may have done long ago.
+    # Ray reads the loopback switch only on import, and this process may join a real cluster afterwards.
     session.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
     with patch.dict(os.environ, environment):
         _init(session, "local", num_cpus=workers, include_dashboard=False, object_store_memory=_OBJECT_STORE_BYTES)
@@ -143,10 +143,6 @@ def _start_here(workers: int | None, session: ExitStack) -> None:
 
 def _init(session: ExitStack, address: str, **options: Any) -> None:
     session.callback(ray.shutdown)
-    with (
-        # Ray would record the command line, where an input may be a signed address.
-        patch("ray._private.utils.get_entrypoint_name", return_value="hemicycle"),
-        # Under `uv run` it would upload the working folder, recordings and all.
-        patch("ray._private.ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
-    ):
+    # Ray would record the command line, where an input may be a signed address. There is no switch.
+    with patch("ray._private.utils.get_entrypoint_name", return_value="hemicycle"):
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)

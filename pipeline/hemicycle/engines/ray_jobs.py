@@ -14,12 +14,14 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import aiohttp
+import requests
 from ray.exceptions import AuthenticationError
 from ray.job_submission import JobDetails, JobStatus, JobSubmissionClient
 
 from hemicycle.errors import TransientError, UsageError
 
 _PREFIX = "hemicycle-"
+_CONNECT_SECONDS = 10
 _TALKATIVE_LOGGERS = ("ray", "ray.dashboard.modules.dashboard_sdk", "ray.dashboard.modules.job.sdk")
 
 
@@ -31,6 +33,15 @@ class Enclosure:
     as_path: bool  # the command is given the file's name, instead of its content
 
 
+@dataclass(frozen=True, order=True)
+class SubmittedJob:
+    job: str
+    status: str
+    started_at: datetime | None
+    ended_at: datetime | None
+    exit_status: int | None
+
+
 class Jobs:
     def __init__(self, address: str) -> None:
         self.address = address if "://" in address else f"http://{address}"
@@ -38,6 +49,13 @@ class Jobs:
             raise UsageError("--address is the head's dashboard, such as http://127.0.0.1:8265")
         for talker in _TALKATIVE_LOGGERS:
             logging.getLogger(talker).setLevel(logging.ERROR)
+        try:  # Ray asks for a token before it looks whether anyone is there
+            requests.head(self.address, timeout=_CONNECT_SECONDS)
+        except requests.RequestException as error:
+            raise UsageError(
+                f"The Jobs API at {self.address} cannot be used: nothing answers there. Is the cluster running, and "
+                "is the tunnel to its dashboard open?"
+            ) from error
         # Ray lets its variables win over the address that it is given.
         with self._explained(), patch.dict(os.environ, RAY_API_SERVER_ADDRESS=self.address):
             self._client = JobSubmissionClient(self.address)
@@ -75,10 +93,20 @@ class Jobs:
         with self._explained():
             return bool(self._client.stop_job(job))
 
-    def statuses(self) -> dict[str, str]:
+    def listed(self) -> list[SubmittedJob]:
+        """Hemicycle's jobs, oldest first."""
         with self._explained():
-            jobs = {job.submission_id or "": job.status.value.lower() for job in self._client.list_jobs()}
-        return {job: jobs[job] for job in sorted(jobs) if job.startswith(_PREFIX)}
+            jobs = [job for job in self._client.list_jobs() if (job.submission_id or "").startswith(_PREFIX)]
+        return sorted(
+            SubmittedJob(
+                str(job.submission_id),
+                job.status.value.lower(),
+                _moment(job.start_time),
+                _moment(job.end_time),
+                job.driver_exit_code,
+            )
+            for job in jobs
+        )
 
     def _details(self, job: str) -> JobDetails:
         with self._explained(job):
@@ -103,6 +131,10 @@ class Jobs:
 
     def _lost(self, job: str) -> TransientError:
         return TransientError(f"The connection to {self.address} was lost. The run may go on: try --follow {job}")
+
+
+def _moment(milliseconds: int | None) -> datetime | None:
+    return datetime.fromtimestamp(milliseconds / 1000, UTC) if milliseconds else None
 
 
 def _spelt(word: str | Enclosure, file: Path) -> str:
