@@ -1,6 +1,7 @@
 """The inputs that failed, and why."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import FIRST_PART, Writer, table_of
@@ -14,6 +15,8 @@ class Failure:
     passing: bool  # the next run tries again
     address: str
     stamp: str  # of the file and the settings: a bad file is tried again when this changes
+    since: datetime | None = None  # the start of the first run in a row that failed in this way
+    new: bool = field(default=False, compare=False)  # no earlier run reported it; not stored
 
     def __str__(self) -> str:
         return f"{self.source}: {self.reason}"
@@ -21,6 +24,15 @@ class Failure:
 
 Failures = dict[str, Failure]
 """By address."""
+
+
+def told_apart(failures: Failures, earlier: Failures, now: datetime) -> Failures:
+    """The failures, each marked as new or as reported before. A signed address differs from run to run."""
+    reported = {(failure.source, failure.reason): failure.since for failure in earlier.values()}
+    return {
+        address: replace(one, since=reported.get(key := (one.source, one.reason), now), new=key not in reported)
+        for address, one in failures.items()
+    }
 
 
 def read_failures(archive: Archive) -> Failures:

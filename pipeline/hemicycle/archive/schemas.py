@@ -61,6 +61,7 @@ _COLUMNS = {
         ("stage", _TEXT),
         ("reason", _TEXT),
         ("passing", pa.bool_()),
+        ("since", pa.timestamp("us", "UTC")),
         ("address", _TEXT),
         ("stamp", _TEXT),
     ],

@@ -3,6 +3,7 @@
 import logging
 import shlex
 import sys
+from datetime import UTC, datetime
 from importlib import import_module
 
 import click
@@ -18,6 +19,7 @@ COMMANDS = [
     "forget",
     "query",
     "export",
+    "publish",
     "report",
     "score",
     "sweep",
@@ -57,7 +59,9 @@ class _Commands(click.Group):
 
 class _StandardError(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr, flush=True)  # looked up now, as progress bars redirect it
+        stream = sys.stderr  # looked up now, as progress bars redirect it
+        time = "" if stream.isatty() else f"{datetime.fromtimestamp(record.created, UTC):%Y-%m-%dT%H:%M:%SZ} "
+        print(time + self.format(record), file=stream, flush=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

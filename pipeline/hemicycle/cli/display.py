@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import click
 
 from hemicycle.archive.reader import Archive
-from hemicycle.core.progress import Progress, clock, counted
+from hemicycle.core.progress import Progress, clock, counted, some
 
 if TYPE_CHECKING:
     import rich.progress
 
+    from hemicycle.archive.failures import Failure
     from hemicycle.runs.driver.estimate import Estimate
     from hemicycle.runs.driver.request import Summary
 
@@ -67,7 +68,12 @@ def show_summary(summary: "Summary") -> None:
         click.echo(f"Already finished: {counted(len(summary.unchanged), 'session')}.")
     for source, session in summary.duplicates.items():
         click.echo(f"Counted once: {source} is a copy of session {session}.")
-    show_failures(summary.failures, in_table=True)
+    if summary.undated:
+        click.echo(
+            f"No date: {counted(len(summary.undated), 'session')} ({some(summary.undated)}). "
+            "A manifest or the file's name can give it."
+        )
+    _show_new_and_known(summary.failures, in_table=True)
     click.echo(f"The tables are in {summary.archive}")
     if sessions:
         click.echo(f"To see and hear them: hemicycle report {shlex.quote(summary.archive)}")
@@ -93,16 +99,29 @@ def show_estimate(estimate: "Estimate", cores: int) -> None:
     click.echo(f"To do:      {counted(estimate.sessions, 'session')}, {estimate.media_seconds / 3600:,.2f} hours")
     click.echo(f"Finished:   {counted(estimate.finished, 'session')}")
     click.echo(f"Duplicates: {estimate.duplicates}")
+    click.echo(
+        f"Work:       about {estimate.core_seconds / 3600:,.{3 if estimate.core_seconds < 360 else 1}f} core-hours"
+    )
     click.echo(f"Time:       about {clock(estimate.seconds_on(cores))} on {counted(cores, 'worker')}")
     click.echo(f"Storage:    about {max(estimate.storage_bytes / 1e6, bool(estimate.sessions)):,.0f} MB")
-    show_failures(estimate.failures)
+    _show_new_and_known(estimate.failures)
 
 
-def show_failures(failures: Sequence[object], in_table: bool = False) -> None:
+def _show_new_and_known(failures: Sequence["Failure"], in_table: bool = False) -> None:
+    show_failures([failure for failure in failures if failure.new], in_table)
+    known = [f"{failure}{since_when(failure)}" for failure in failures if not failure.new]
+    show_failures(known, in_table, "failed as before")
+
+
+def since_when(failure: "Failure") -> str:
+    return f" (since {failure.since.astimezone():%Y-%m-%d})" if failure.since else ""
+
+
+def show_failures(failures: Sequence[object], in_table: bool = False, verb: str = "failed") -> None:
     """All of them, unless they can be looked up in the archive."""
     shown = failures[:_FAILURES_SHOWN] if in_table else failures
     if failures:
-        click.secho(f"{counted(len(failures), 'input')} failed:", fg="red")
+        click.secho(f"{counted(len(failures), 'input')} {verb}:", fg="red")
     for failure in shown:
         click.echo(f"  {failure}")
     if len(failures) > len(shown):

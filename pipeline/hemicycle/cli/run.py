@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from hemicycle.cli.machine import json_option, show_json
 from hemicycle.cli.options import engine_options, models_option, session_filters
 from hemicycle.interfaces.registry import METHODS
 
@@ -26,11 +27,13 @@ _SETTINGS = ("method", "modality", "voice_model", "face_model", "speakers", "aud
 @click.option("--chunk-seconds", type=float, metavar="S", help="The longest stretch for one task.  [default: 300]")
 @click.option("--config", metavar="FILE.toml", help="Settings; options given here win.")
 @models_option
-@click.option("--dry-run", is_flag=True, help="Show sessions, hours, estimated time and storage; write nothing.")
+@click.option("--dry-run", is_flag=True, help="Show sessions, hours, core-hours, time and storage; write nothing.")
 @click.option("--relabel", is_flag=True, help="Label finished sessions again, with the newest projection.")
 @session_filters
 @click.option("--reextract", is_flag=True, help="Redo the archive by another method or voice model.")
 @click.option("--retry-failed", is_flag=True, help="Try bad files again although they have not changed.")
+@click.option("--ignore-known-failures", is_flag=True, help="Exit with 0 if an earlier run reported every failure.")
+@json_option
 @engine_options
 def run(
     inputs: tuple[str, ...],
@@ -38,6 +41,8 @@ def run(
     config: str | None,
     models: str | None,
     dry_run: bool,
+    ignore_known_failures: bool,
+    as_json: bool,
     engine: str,
     address: str | None,
     workers: int | None,
@@ -45,8 +50,9 @@ def run(
 ) -> None:
     """Find who spoke when in recordings.
 
-    An INPUT is a file, a folder, a URL, an s3:// prefix, or a CSV or Parquet manifest. Finished work is never done
-    twice, so the same command resumes a run or picks up new recordings. Without inputs, it works on the archive's own.
+    An INPUT is a file, a folder, a URL, an s3:// prefix, or a manifest (a workbook, CSV or Parquet). Finished work is
+    never done twice, so the same command resumes a run or picks up new recordings. Without inputs, it works on the
+    archive's own.
     """
     from hemicycle.cli import display
     from hemicycle.engines import open_engine
@@ -64,11 +70,13 @@ def run(
             cores = opened.capacity()
         else:
             summary = driver.run(request, opened, progress)
-    if dry_run:
+    if dry_run and as_json:
+        show_json(expected, core_hours=expected.core_seconds / 3600, workers=cores, seconds=expected.seconds_on(cores))
+    elif dry_run:
         display.show_estimate(expected, cores)
     else:
-        display.show_summary(summary)
-    if (expected if dry_run else summary).failures:
+        (show_json if as_json else display.show_summary)(summary)
+    if any(failure.new or not ignore_known_failures for failure in (expected if dry_run else summary).failures):
         raise SystemExit(1)
 
 

@@ -1,6 +1,6 @@
 """hemicycle submit"""
 
-import os
+import posixpath
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hemicycle.cli.machine import json_option, show_json
 from hemicycle.cli.run import run
 from hemicycle.core.addresses import is_web
 
@@ -33,8 +34,15 @@ _INTERRUPTED = 130  # as a shell reports Ctrl-C
 @click.option("--follow", metavar="JOB", help="Come back to a job.")
 @click.option("--stop", metavar="JOB", help="Stop a job. Submitting the same run again resumes it.")
 @click.option("--list", "listing", is_flag=True, help="Show the jobs that were submitted.")
+@json_option
 def submit(
-    arguments: tuple[str, ...], address: str, detach: bool, follow: str | None, stop: str | None, listing: bool
+    arguments: tuple[str, ...],
+    address: str,
+    detach: bool,
+    follow: str | None,
+    stop: str | None,
+    listing: bool,
+    as_json: bool,
 ) -> None:
     """Send a run to a Ray cluster, and follow it.
 
@@ -46,14 +54,18 @@ def submit(
 
     if sum(map(bool, (arguments, follow, stop, listing))) != 1:
         raise click.UsageError("Give either a run, --follow, --stop or --list.")
+    if as_json and (follow or stop):
+        raise click.UsageError("--json goes with a run or with --list.")
     require("ray")
     from hemicycle.engines.ray_jobs import Jobs
 
-    command = list(_command(arguments)) if arguments else []
+    command = [*_command(arguments), *["--json"] * as_json] if arguments else []
     jobs = Jobs(address)
-    if listing:
-        for job, status in jobs.statuses().items():
-            click.echo(f"{job}  {status}")
+    if listing and as_json:
+        show_json(jobs.listed())
+    elif listing:
+        for listed in jobs.listed():
+            click.echo(f"{listed.job}  {listed.status}")
     elif stop:
         click.echo(f"Stopping {stop}" if jobs.stop(stop) else f"{stop} had ended already")
     elif detach and command:
@@ -71,13 +83,12 @@ def submit(
 def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
     """The run as the head is to start it. Mistakes are caught here, before anything is sent."""
     from hemicycle.core.settings import MODEL_SETTINGS, read_config
-    from hemicycle.core.storage import Location
     from hemicycle.engines.ray_jobs import Enclosure
 
     given = run.make_context("hemicycle submit", list(arguments))
     if given.get_parameter_source("engine") == click.core.ParameterSource.COMMANDLINE:
         raise click.UsageError("A submitted run always uses Ray, so it takes no --engine.")
-    values = given.params | {"engine": "ray", "address": "auto", "out": Location.of(given.params["out"]).uri}
+    values = given.params | {"engine": "ray", "address": "auto", "out": _place(given.params["out"])}
     if values["models"]:
         values["models"] = _absolute(values["models"])
     for setting, names in MODEL_SETTINGS.items():
@@ -92,7 +103,7 @@ def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
         if is_web(place):  # any part of it may be a secret
             yield Enclosure(place.encode(), as_path=False)
         else:
-            yield Location.of(place).uri if "://" in place else _absolute(place)
+            yield _place(place)
     for option in (option for option in run.params if isinstance(option, click.Option)):
         chosen = values[str(option.name)]
         for value in chosen if option.multiple else [chosen]:
@@ -102,9 +113,15 @@ def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
                     yield value if isinstance(value, Enclosure) else str(value)
 
 
+def _place(place: str) -> str:
+    from hemicycle.core.storage import Location
+
+    return Location.of(place).uri if "://" in place else _absolute(place)
+
+
 def _absolute(path: str) -> str:
-    """Links are left for the cluster to follow, as they may lead elsewhere there."""
-    return os.path.normpath(Path(path).expanduser().absolute())
+    """Links are left for the cluster to follow, as they may lead elsewhere there. On Windows, /data is theirs too."""
+    return posixpath.normpath(path if path.startswith("/") else Path(path).expanduser().absolute().as_posix())
 
 
 def _show_ways_back(address: str, job: str) -> None:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from hemicycle.archive.failures import Failure, read_failures
+from hemicycle.archive.failures import Failure
 from hemicycle.archive.header import read_header
 from hemicycle.archive.reader import Archive
 from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location
 from hemicycle.engines.base import Engine
+from hemicycle.runs.driver.failures import FailureLog
 from hemicycle.runs.driver.recipe import choose_recipe
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.driver.schedule import find_inputs, plan_run, schedule, to_retry
@@ -50,8 +51,9 @@ def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     archive = Archive(request.out.uri) if read_header(request.out) else _NewArchive(request.out)
     # Whether the hub would give the face models is not known, so an archive is taken to keep what it has.
     recipe = choose_recipe(request, archive.recipe, dry_run=True, has_pictures=not archive.recipe)
+    failures = FailureLog(archive, request.inputs)
     with required_on_workers(engine, [item.source for item in inputs]):
-        planned = plan_run(request, inputs or to_retry(request, read_failures(archive)), archive, engine, progress)
+        planned = plan_run(request, inputs or to_retry(request, failures.standing), archive, engine, progress)
     jobs = schedule(request, planned, archive, recipe)
     keys = archive.finished_keys()
     entries = [archive.catalog[session] for session in planned.sources] if inputs else archive.catalog.kept()
@@ -67,7 +69,7 @@ def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
         sessions=len(jobs),
         finished=sum(entry.is_finished(keys) for entry in entries),
         duplicates=len(planned.duplicates),
-        failures=list(planned.failures.values()),
+        failures=failures.listed(planned.failures),
         media_seconds=sum(task.seconds for task in tasks),
         core_seconds=heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS,
         storage_bytes=heard * _SOUND_BYTES + watched * _PICTURE_BYTES + streams * _STREAM_BYTES,

@@ -75,3 +75,4 @@ class Summary:
     failures: list[Failure] = field(default_factory=list)
     media_seconds: float = 0.0
     seconds: float = 0.0
+    undated: list[str] = field(default_factory=list)  # the archive's sessions that have no date

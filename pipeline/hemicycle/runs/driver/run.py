@@ -6,11 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from hemicycle.archive.failures import Failures, read_failures, write_failures
 from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
-from hemicycle.core.addresses import redact
 from hemicycle.core.progress import Progress, counted, log
 from hemicycle.engines.base import Engine
 from hemicycle.errors import UsageError
@@ -19,6 +17,7 @@ from hemicycle.identity.linking.voiceprints import ArchiveVoices
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch, batches
+from hemicycle.runs.driver.failures import FailureLog
 from hemicycle.runs.driver.optional import pending_optional, run_optional
 from hemicycle.runs.driver.recipe import check_models, choose_recipe, model_files, shared_through
 from hemicycle.runs.driver.request import Request, Summary
@@ -75,8 +74,8 @@ class _Driver:
     def through(self, inputs: Sequence[Input]) -> Summary:
         request, archive, store = self.request, self.archive, FeatureStore(self.archive.root)
         link(archive)  # what a killed run or `name` left undone, before any labels are replaced
-        earlier = read_failures(archive)
-        inputs = inputs or to_retry(request, earlier)
+        failures = FailureLog(archive, request.inputs)
+        inputs = inputs or to_retry(request, failures.standing)
         planned = plan_run(request, inputs, archive, self.engine, self.progress)
         if uses_pictures(request, planned, archive):
             self.recipe = choose_recipe(request, self.recipe)
@@ -86,19 +85,19 @@ class _Driver:
         _describe_sessions(archive)
         link(archive)  # sessions may have gone, and a party depends on the date
 
-        untried = _besides(earlier, [*(item.source for item in inputs), *(job.source for job in jobs)])
-        write_failures(archive, untried | planned.failures)
+        failures.trying([*(item.source for item in inputs), *(job.source for job in jobs)])
+        failures.save(archive, planned.failures)
         done: list[Job] = []
         linked = 0
         for batch in batches(jobs, request.settings.batch_hours, store.latest_fit().members):
             done += self._finish(batch, planned)
-            write_failures(archive, untried | planned.failures)
+            failures.save(archive, planned.failures)
             if len(done) - linked >= _LINKING_SHARE * (len(archive.catalog) - len(jobs) + linked):
                 link(archive)
                 linked = len(done)
         link(archive)
         extended = self._run_optional(planned)
-        write_failures(archive, untried | planned.failures)
+        failures.save(archive, planned.failures)
         if done and (outdated := ArchiveVoices(archive).outdated()):
             log.warning(
                 "New speakers are not linked to those of %s with older voice features, until --relabel",
@@ -113,7 +112,8 @@ class _Driver:
                 (planned.sources.keys() - {job.entry.session for job in jobs}).difference(*extended.values())
             ),
             duplicates=planned.duplicates,
-            failures=sorted(planned.failures.values(), key=lambda failure: failure.source),
+            failures=failures.listed(planned.failures),
+            undated=sorted(session for session, day in archive.days().items() if not day),
             media_seconds=sum(job.entry.recording.duration for job in done),
         )
 
@@ -181,9 +181,3 @@ def _describe_sessions(archive: Writer) -> None:
     archive.replace_rows("sessions", changed)
     if replaced:
         archive.remove(replaced)
-
-
-def _besides(failures: Failures, sources: Sequence[str]) -> Failures:
-    """Compared without query strings, as a signed address changes from run to run."""
-    places = {redact(source) for source in sources}
-    return {address: fault for address, fault in failures.items() if fault.source not in places}

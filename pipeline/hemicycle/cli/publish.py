@@ -1,0 +1,21 @@
+"""hemicycle publish"""
+
+import click
+
+
+@click.command()
+@click.argument("archive")
+@click.option("--to", required=True, metavar="DIR", help="A new or empty folder or s3:// prefix, or an earlier copy.")
+def publish(archive: str, to: str) -> None:
+    """Write the tables for others to use, with a data dictionary.
+
+    The copy has no biometric data, no paths and no addresses. It does hold names, parties and any words or captions.
+    """
+    from hemicycle.archive.publishing import DICTIONARY, write_public_copy
+    from hemicycle.archive.reader import Archive
+    from hemicycle.core.storage import Location
+
+    folder = Location.of(to)
+    for table, rows in write_public_copy(Archive(archive), folder).items():
+        click.echo(f"{table:<12}{rows:>12,} {'row' if rows == 1 else 'rows'}")
+    click.echo(f"Published to {folder}; {DICTIONARY} there explains each column.")

@@ -1,0 +1,46 @@
+import shutil
+
+import pyarrow.parquet as pq
+import pytest
+
+from hemicycle.archive.reader import Archive
+from tests.made_up import command
+
+
+@pytest.fixture
+def archive(run, excerpt, toy_voice_model, tmp_path):
+    secret = tmp_path / "backroom"
+    excerpt(secret / "a.wav", 0, 8), excerpt(secret / "b.wav", 30, 8)
+    (secret / "bad.mp4").touch()
+    (secret / "list.csv").write_text(
+        f"source,master,page\na.wav,{secret}/a.mxf,https://parliament.test/a\nb.wav,D:\\backroom\\b.mxf,\nbad.mp4,,\n"
+    )
+    run(secret / "list.csv", settings={"voice_model": shutil.copy(toy_voice_model, secret)})
+    (secret / "names.csv").write_text("session,speaker,name\na,1,Member 1\n")
+    command("name", tmp_path / "archive", "--csv", secret / "names.csv")
+    return tmp_path / "archive"
+
+
+def contents(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return "".join(
+        str(pq.read_table(one).to_pylist()) if one.suffix == ".parquet" else one.read_text() for one in files
+    )
+
+
+def test_the_copy_has_the_results_and_no_paths_or_biometrics(archive, tmp_path):
+    command("publish", archive, "--to", public := tmp_path / "public")
+    copy = Archive(public)
+    assert copy.table("turns", ["a", "b"]) == Archive(archive).turns
+    assert copy.sessions["source"].to_pylist() == ["a.wav", "b.wav"]
+    assert dict(copy.sessions["extra"][0].as_py()) == {"master": "a.mxf", "page": "https://parliament.test/a"}
+    assert "Member 1" in command("query", public, "FROM time_by_person").stdout
+    assert "backroom" not in contents(public)
+    assert not {"private", "state", "failures"} & {path.name for path in public.iterdir()}
+    assert "| `confidence` | `double` | 0 to 1" in (public / "README.md").read_text()
+
+    command("forget", archive, "--person", "Member 1")
+    command("publish", archive, "--to", public)
+    assert "Member 1" not in contents(public)
+    for taken in (archive, archive / "public", tmp_path / "backroom"):
+        command("publish", archive, "--to", taken, status=2)

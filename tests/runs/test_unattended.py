@@ -1,0 +1,48 @@
+"""What scripts and schedulers rely on."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from hemicycle import open_archive
+from tests.made_up import command
+
+MFCC = ("--voice-model", "mfcc", "--workers", 1)
+
+
+@pytest.mark.slow
+def test_json_tells_new_failures_from_known_ones(excerpt, tmp_path):
+    excerpt(tmp_path / "in/sitting.wav", 0, 4), excerpt(tmp_path / "in/hall 25.05.2024.wav", 9, 4)
+    (tmp_path / "in/old.mp4").touch()
+    job = ["run", tmp_path / "in", "--out", tmp_path / "archive", *MFCC, "--ignore-known-failures"]
+
+    planned = json.loads(command(*job, "--json", "--dry-run", status=1).stdout)
+    assert (planned["sessions"], planned["core_hours"]) == (2, planned["core_seconds"] / 3600)
+    first = command(*job, "--json", status=1)
+    assert all(re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ \w", line) for line in first.stderr.splitlines())
+    summary = json.loads(first.stdout)
+    [failure] = summary["failures"]
+    assert (len(summary["done"]), summary["undated"], failure["new"]) == (2, ["sitting"], True)
+
+    text = command(*job).stdout
+    assert "1 input failed as before" in text
+    assert "No date: 1 session (sitting)" in text
+    (tmp_path / "in/recent.mp4").touch()
+    recent, old = json.loads(command(*job, "--json", status=1).stdout)["failures"]
+    assert (recent["new"], old) == (True, failure | {"new": False})
+    status = json.loads(command("status", tmp_path / "archive", "--json").stdout)
+    assert (status["finished"], status["undated"], status["failures"][0]["since"]) == (2, 1, failure["since"])
+
+
+def test_a_deleted_file_leaves_the_failures_and_one_on_a_missing_volume_stays(run, excerpt, tmp_path):
+    excerpt(tmp_path / "in/good.wav", seconds=3)
+    for name in ("in/a.mp4", "in/june/b.mp4", "volume/c.mp4", "other/d.mp4"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert len(run(tmp_path / "in", tmp_path / "volume", tmp_path / "other").failures) == 4
+    (tmp_path / "in/a.mp4").unlink(), shutil.rmtree(tmp_path / "in/june"), shutil.rmtree(tmp_path / "volume")
+    assert run(tmp_path / "in").failures == []
+    listed = open_archive(tmp_path / "archive").failures["source"].to_pylist()
+    assert listed == [f"{tmp_path}/other/d.mp4", f"{tmp_path}/volume/c.mp4"]
