@@ -55,6 +55,15 @@ _COLUMNS = {
     ],
     "shots": _SPAN,
     "tracks": [*_SPAN, ("box", _VECTOR), ("speaking", pa.bool_()), ("speaker", _COUNT)],
+    "words": [*_SPAN, ("word", _TEXT), ("speaker", _COUNT), ("probability", _REAL), ("language", _TEXT)],
+    "speeches": [
+        *_SPAN,
+        ("speaker", _COUNT),
+        ("text", _TEXT),
+        ("record", _TEXT),
+        ("number", _COUNT),
+        ("agreement", _REAL),
+    ],
     "metrics": [("session", _TEXT), ("metric", _TEXT), ("value", _REAL)],
     "failures": [
         ("source", _TEXT),

@@ -19,8 +19,10 @@ from hemicycle.archive.schemas import (
     optional_tables,
     present_columns,
 )
-from hemicycle.core.intervals import Intervals, as_rows
-from hemicycle.core.rows import touches
+from hemicycle.archive.word_index import INDEX_FOLDER, index_bytes
+from hemicycle.archive.words import SPOKEN_TABLES, by_session, less_erased, turns_in, with_speakers
+from hemicycle.core.intervals import Intervals
+from hemicycle.core.labelling import Turns
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 
@@ -29,6 +31,7 @@ SessionRows = Mapping[str, pa.Table]
 
 FIRST_PART = part_name(0)  # also the only part of a table that has no sessions
 RUN_METRICS, SCORE_METRICS = "run", "scores"  # the parts of `metrics` that speak of the whole archive
+_WORD_GROUP_ROWS = 1 << 14  # a search reads a whole row group to show one sentence
 
 
 class Writer(Archive):
@@ -47,18 +50,63 @@ class Writer(Archive):
 
     def write_part(self, table: str, part: str, rows: pa.Table) -> None:
         buffer = pa.BufferOutputStream()
-        pq.write_table(conformed(table, rows).cast(SCHEMAS[table]), buffer, compression="zstd")
+        group = _WORD_GROUP_ROWS if table == "words" else None
+        pq.write_table(conformed(table, rows).cast(SCHEMAS[table]), buffer, compression="zstd", row_group_size=group)
         self.lease.confirm()
         self.part_file(table, part).write(buffer.getvalue().to_pybytes())
 
     def replace_rows(self, table: str, rows: Mapping[str, pa.Table | None]) -> None:
-        """Give each named session these rows in one table, and no others."""
+        """Give each named session these rows in one table, and no others.
+
+        Words and speeches take their speakers from the turns, now and whenever the turns are replaced, and those of
+        forgotten voices are left out.
+        """
         for part, sessions in self.catalog.by_part(rows).items():
             old = self.read_part(table, part)
             kept = old.filter(pc.invert(in_sessions(old, sessions)))
-            added = [conformed(table, new).cast(old.schema) for session in sessions if (new := rows[session])]
+            added = {one: conformed(table, new).cast(old.schema) for one in sessions if (new := rows[one])}
+            if table in SPOKEN_TABLES and added:
+                turns = self._turns(part, added)
+                for one, new in added.items():
+                    spoken = less_erased(table, new, turns[one], self.catalog[one].erasure.heard)
+                    added[one] = with_speakers(table, spoken, turns[one])
             if added or len(kept) < len(old):
-                self.write_part(table, part, pa.concat_tables([kept, *added]).sort_by("session"))
+                whole = pa.concat_tables([kept, *added.values()]).sort_by("session")
+                if table == "words":
+                    self._write_words(part, whole)
+                else:
+                    self.write_part(table, part, whole)
+            if table == "turns" and added:
+                self._follow_turns(part, added)
+
+    def index_words(self) -> None:
+        """Write the search index of each part that lacks it, as after a run that was killed."""
+        for part in set(self.parts("words")).difference(self.parts(INDEX_FOLDER)):
+            if words := self.read_part("words", part):
+                self.part_file(INDEX_FOLDER, part).write(index_bytes(words))
+
+    def _write_words(self, part: str, words: pa.Table) -> None:
+        """The index is away while it would disagree with them."""
+        self.lease.confirm()
+        self.part_file(INDEX_FOLDER, part).delete()
+        self.write_part("words", part, words)
+        if words:
+            self.part_file(INDEX_FOLDER, part).write(index_bytes(words))
+
+    def _follow_turns(self, part: str, turns: Mapping[str, pa.Table]) -> None:
+        """Only the speakers change, so the index stays true."""
+        for table in SPOKEN_TABLES:
+            if old := self.read_part(table, part):
+                new = pa.concat_tables(
+                    with_speakers(table, own, turns_in(turns[session])) if session in turns else own
+                    for session, own in by_session(old)
+                )
+                if new["speaker"] != old["speaker"]:
+                    self.write_part(table, part, new)
+
+    def _turns(self, part: str, sessions: Iterable[str]) -> dict[str, Turns]:
+        turns = self.read_part("turns", part)
+        return {session: turns_in(turns.filter(in_sessions(turns, [session]))) for session in sessions}
 
     def publish(self, results: Mapping[str, SessionRows]) -> None:
         """Replace the labels of sessions. A session is out of `sessions` for as long as its tables disagree."""
@@ -82,11 +130,10 @@ class Writer(Archive):
         """Delete what optional extractors found within these stretches of each session."""
         for table in optional_tables():
             for part, sessions in self.catalog.by_part(stretches).items():
-                rows, kept = self.read_part(table, part), {}
+                rows, turns, kept = self.read_part(table, part), self._turns(part, sessions), {}
                 for session in sessions:
                     own = rows.filter(in_sessions(rows, [session]))
-                    spans = as_rows(zip(own["start"].to_pylist(), own["end"].to_pylist(), strict=True))
-                    kept[session] = own.filter(pa.array(~touches(spans, as_rows(stretches[session])), pa.bool_()))
+                    kept[session] = less_erased(table, own, turns[session], stretches[session])
                 self.replace_rows(table, kept)
 
     def upgrade(self) -> None:

@@ -17,6 +17,7 @@ COMMANDS = [
     "status",
     "name",
     "forget",
+    "search",
     "query",
     "export",
     "publish",

@@ -6,7 +6,22 @@ import click
 
 from hemicycle.cli.options import session_filters
 
-FORMATS = ["rttm", "vtt", "textgrid", "csv", "jsonl", "clips"]
+FORMATS = [
+    "rttm",
+    "txt",
+    "srt",
+    "vtt",
+    "textgrid",
+    "eaf",
+    "tei",
+    "csv",
+    "jsonl",
+    "clips",
+    "lhotse",
+    "nemo",
+    "audiofolder",
+]
+_SHARE = click.FloatRange(0, 1)
 
 
 @click.command()
@@ -20,21 +35,38 @@ FORMATS = ["rttm", "vtt", "textgrid", "csv", "jsonl", "clips"]
     show_default=True,
     help="Speaker numbers hold within a session. People, named or not, hold across the archive.",
 )
+@click.option("--official", is_flag=True, help="For txt and tei: the text of the official record.")
+@click.option("--min-seconds", type=float, metavar="S", help="For a corpus: the shortest clip.  [default: 1]")
+@click.option("--max-seconds", type=float, metavar="S", help="For a corpus: the longest clip.  [default: 30]")
+@click.option("--min-confidence", type=_SHARE, metavar="C", help="For a corpus: leave out turns below this confidence.")
+@click.option("--min-probability", type=_SHARE, metavar="P", help="For a corpus: and clips whose words average less.")
 @session_filters
 def export(
-    archive: str, kind: str, to: str, label: str, sessions: tuple[str, ...], since: date | None, until: date | None
+    archive: str,
+    kind: str,
+    to: str,
+    label: str,
+    official: bool,
+    sessions: tuple[str, ...],
+    since: date | None,
+    until: date | None,
+    **limits: float | None,
 ) -> None:
-    """Write each session's turns to a file, or as clips of sound."""
+    """Write each session's turns and words to a file, or as clips of sound, or as a corpus for training."""
     from hemicycle.archive.reader import Archive
     from hemicycle.cli.display import progress, show_failures
     from hemicycle.core.progress import counted
     from hemicycle.core.storage import Location
     from hemicycle.exports.export import export
+    from hemicycle.exports.utterances import ClipLimits
 
+    given = {name: value for name, value in limits.items() if value is not None}
     opened, folder = Archive(archive), Location.of(to)
     chosen = opened.select(sessions, since, until)
     with progress() as shown:
-        failures = export(opened, chosen, kind, folder, label == "person", shown)
+        failures = export(
+            opened, chosen, kind, folder, label == "person", shown, official, ClipLimits(**given) if given else None
+        )
     show_failures(failures)
     click.echo(f"Exported {counted(len(chosen) - len(failures), 'session')} to {folder}")
     if failures:

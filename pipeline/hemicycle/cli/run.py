@@ -8,7 +8,19 @@ from hemicycle.cli.machine import json_option, show_json
 from hemicycle.cli.options import engine_options, models_option, session_filters
 from hemicycle.interfaces.registry import METHODS
 
-_SETTINGS = ("method", "modality", "voice_model", "face_model", "speakers", "audio_track", "chunk_seconds")
+_SETTINGS = (
+    "method",
+    "modality",
+    "voice_model",
+    "face_model",
+    "speakers",
+    "audio_track",
+    "chunk_seconds",
+    "transcribe",
+    "whisper_model",
+    "language",
+    "device",
+)
 
 
 @click.command()
@@ -25,6 +37,11 @@ _SETTINGS = ("method", "modality", "voice_model", "face_model", "speakers", "aud
 @click.option("--speakers", metavar="N|auto", help="The number of speakers in each session.  [default: auto]")
 @click.option("--audio-track", metavar="INDEX|LANGUAGE|auto", help="Counted from 0.  [default: the original]")
 @click.option("--chunk-seconds", type=float, metavar="S", help="The longest stretch for one task.  [default: 300]")
+@click.option("--transcripts", metavar="DIR", help="Attach each session's .json, .vtt or .srt from this folder.")
+@click.option("--transcribe/--no-transcribe", default=None, help="Find the words with Whisper.  [default: as before]")
+@click.option("--whisper-model", metavar="ID|DIR", help="On the hub, or a folder.  [default: openai/whisper-small]")
+@click.option("--language", metavar="CODE|auto", help="Such as ca.  [default: auto, for each speech]")
+@click.option("--device", type=click.Choice(["cpu", "cuda"]), help="For transcription.  [default: cpu]")
 @click.option("--config", metavar="FILE.toml", help="Settings; options given here win.")
 @models_option
 @click.option("--dry-run", is_flag=True, help="Show sessions, hours, core-hours, time and storage; write nothing.")

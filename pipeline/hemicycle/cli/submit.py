@@ -89,6 +89,10 @@ def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
     if given.get_parameter_source("engine") == click.core.ParameterSource.COMMANDLINE:
         raise click.UsageError("A submitted run always uses Ray, so it takes no --engine.")
     values = given.params | {"engine": "ray", "address": "auto", "out": _place(given.params["out"])}
+    if values["transcripts"]:
+        values["transcripts"] = _place(values["transcripts"])
+    if (model := values["whisper_model"]) and Path(model).expanduser().is_dir():
+        values["whisper_model"] = _absolute(model)
     if values["models"]:
         values["models"] = _absolute(values["models"])
     for setting, names in MODEL_SETTINGS.items():
@@ -107,7 +111,9 @@ def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
     for option in (option for option in run.params if isinstance(option, click.Option)):
         chosen = values[str(option.name)]
         for value in chosen if option.multiple else [chosen]:
-            if value is not None and value is not False:
+            if value is False and option.secondary_opts:
+                yield option.secondary_opts[0]
+            elif value is not None and value is not False:
                 yield option.opts[0]
                 if not option.is_flag:
                     yield value if isinstance(value, Enclosure) else str(value)

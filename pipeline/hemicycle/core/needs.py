@@ -9,7 +9,8 @@ class Needs:
 
     memory: int = 1 << 30
     seconds: float = 3600
+    gpus: int = 0
 
     def then(self, other: "Needs") -> "Needs":
         """The needs of doing both, one after the other."""
-        return Needs(max(self.memory, other.memory), self.seconds + other.seconds)
+        return Needs(max(self.memory, other.memory), self.seconds + other.seconds, max(self.gpus, other.gpus))

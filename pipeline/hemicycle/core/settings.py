@@ -63,6 +63,10 @@ class Settings(Section, frozen=True):
     chunk_seconds: Annotated[float, Meta(ge=10, le=3600)] = 300
     projection: bool = True
     batch_hours: Annotated[float, Meta(gt=0)] = 100
+    transcribe: bool = False
+    whisper_model: str = "openai/whisper-small"
+    language: str | None = None  # None: detected for each speech
+    device: Literal["cpu", "cuda"] = "cpu"  # for transcription
     flsd: FlsdSettings = FlsdSettings()
     reid: ReidSettings = ReidSettings()
 

@@ -4,8 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import ClassVar, Literal, Self
 
+from hemicycle.core.intervals import Intervals
+from hemicycle.core.labelling import Turns
 from hemicycle.core.needs import Needs
 from hemicycle.core.rows import Array, Features, Rows
 from hemicycle.core.settings import Settings
@@ -27,6 +30,8 @@ class ChunkInput:
     models: ModelFiles
     stored: Callable[[], Features] = Features  # reads what earlier tasks extracted from this chunk
     fresh: list[Rows] = field(default_factory=list)  # what this task has extracted so far
+    turns: Turns = field(default_factory=Turns.empty)  # in and near the chunk; only optional extractors get them
+    erased: Intervals = field(default_factory=list)  # when forgotten people speak; rows there are never stored
 
     @cached_property
     def samples(self) -> Array:
@@ -81,6 +86,13 @@ class Extractor(ABC):
 
 class OptionalExtractor(Extractor):
     """An extractor that fills archive tables of its own, whatever the method, and leaves the labels alone."""
+
+    keeps_features: ClassVar[bool] = True  # if not, they are deleted once its tables hold them
+
+    def prepare(self, folder: Path | None) -> None:
+        """Before a run does any work, raise a UsageError if it could not extract. `folder` is that of `--models`."""
+        for model in self.models():
+            model.fetch(folder)
 
     @classmethod
     @abstractmethod

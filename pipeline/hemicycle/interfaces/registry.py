@@ -21,7 +21,11 @@ METHODS = {
     "flsd": "hemicycle.papers.flsd.method:FlsdMethod",
     "reid": "hemicycle.papers.reid.method:ReidMethod",
 }
-OPTIONAL_EXTRACTORS: list[Registration] = []
+OPTIONAL_EXTRACTORS: list[Registration] = [
+    Registration(
+        "hemicycle.text.whisper.extractor:WordExtractor", ("transcribe", "whisper_model", "language", "device")
+    ),
+]
 
 
 def method_named(name: str) -> "type[Method]":

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import partial
 from typing import TypeVar
 
@@ -71,7 +71,7 @@ class Batch:
         seconds, all_needs = sum(task.seconds for task in tasks), [task.needs for task in tasks]
         self.progress.begin(f"{verb} {clock(seconds)} in {counted(len(tasks), 'chunk')}", seconds)
         files = models(extractor for task in tasks for extractor in task.extractors.values())
-        needs = Needs(max(one.memory for one in all_needs), max(one.seconds for one in all_needs))
+        needs = Needs(*map(max, zip(*map(astuple, all_needs), strict=True)))
         wanted = (task for task in tasks if self._is_alive(task.job))
         for task, outcome in self.engine.map(partial(extract, files), wanted, needs):
             self._account(task.job, "extract", outcome)

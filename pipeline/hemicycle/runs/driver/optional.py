@@ -1,22 +1,29 @@
 """Running the optional extractors on finished sessions, and publishing the tables that they own."""
 
+import dataclasses
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from hemicycle.archive.part import Part
+from hemicycle.archive.words import turns_in
 from hemicycle.archive.writer import SessionRows, Writer
+from hemicycle.core.labelling import Turns
 from hemicycle.core.progress import Progress, counted
 from hemicycle.engines.base import Engine
 from hemicycle.interfaces.extractor import Extractor, OptionalExtractor
 from hemicycle.interfaces.registry import optional_extractors
 from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch
-from hemicycle.runs.stages.extract import extractions
+from hemicycle.runs.stages.extract import Extraction, extractions
 from hemicycle.runs.stages.job import Job, feature_keys
 from hemicycle.runs.stages.plan import Plan
 from hemicycle.runs.stages.tabulate import session_table
+
+_NEAR_SECONDS = 30  # how far beyond its chunk a task is told of turns
 
 
 def pending_optional(jobs: Iterable[Job]) -> dict[str, list[Job]]:
@@ -27,6 +34,21 @@ def pending_optional(jobs: Iterable[Job]) -> dict[str, list[Job]]:
             if job.entry.keys.published.get(name) != key:
                 pending[name].append(job)
     return pending
+
+
+def prepare_optional(jobs: Iterable[Job], folder: Path | None, supplied: Mapping[str, Container[str]]) -> None:
+    """Fail now, and not after hours of labelling, if one that these jobs need lacks its extra or its model.
+
+    `supplied` has, by extractor, the sessions whose tables come from the user's files instead.
+    """
+    needed = [
+        _extractor(name, job)
+        for name, own in pending_optional(jobs).items()
+        for job in own
+        if job.entry.session not in supplied.get(name, ())
+    ]
+    for extractor in {repr(one.signature()): one for one in needed}.values():
+        extractor.prepare(folder)
 
 
 def run_optional(
@@ -41,11 +63,13 @@ def run_optional(
     """Take one part of the archive at a time through an optional extractor. Returns the sessions that it finished."""
     finished = []
     by_session = {job.entry.session: job for job in jobs}
-    for sessions in archive.catalog.by_part(by_session).values():
+    for name_of_part, sessions in archive.catalog.by_part(by_session).items():
         batch = Batch([_keyed(name, by_session[one], archive) for one in sessions], archive, engine, progress, planned)
         archive.save_catalog()
+        part = Part(archive, name_of_part)
+        turns = {session: turns_in(part.rows("turns", session)) for session in sessions}
         tasks = [
-            task
+            _with_turns(task, turns[job.entry.session])
             for job in batch.jobs
             for recording, keys in [(replace(job.entry.recording, source=job.source), job.entry.keys.optional)]
             for task in extractions(job, recording, [_extractor(name, job)], {name: keys[name]})
@@ -53,6 +77,11 @@ def run_optional(
         batch.extract(tasks, models, f"Extracting {name} from")
         finished += _publish(name, batch)
     return finished
+
+
+def _with_turns(task: Extraction, turns: Turns) -> Extraction:
+    near = (turns.end > task.chunk.start - _NEAR_SECONDS) & (turns.start < task.chunk.end + _NEAR_SECONDS)
+    return dataclasses.replace(task, turns=turns[near])
 
 
 def _keyed(name: str, job: Job, archive: Writer) -> Job:
@@ -73,8 +102,12 @@ def _publish(name: str, batch: Batch) -> list[str]:
             tables[table][job.entry.session] = own
     for table, by_session in tables.items():
         archive.replace_rows(table, by_session)
-    for keys, entry in ((job.entry.keys, job.entry) for job in batch.jobs):
-        archive.catalog.put(entry.with_keys(published=keys.published | {name: keys.optional[name]}))
+    for job in batch.jobs:
+        keys, keeps = job.entry.keys, _extractor(name, job).keeps_features
+        stored = {other: key for other, key in keys.optional.items() if keeps or other != name}
+        archive.catalog.put(
+            job.entry.with_keys(optional=stored, published=keys.published | {name: keys.optional[name]})
+        )
     archive.save_catalog()
     return [job.entry.session for job in batch.jobs]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hemicycle.archive.header import Recipe
+from hemicycle.core.folders import files_at
 from hemicycle.core.settings import MODEL_SETTINGS, Settings
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
@@ -42,9 +43,11 @@ def shared_through(archive: Location, models: ModelFiles) -> ModelFiles:
     """The same models, copied into the archive, where a cluster's workers can read them without the hub."""
 
     def shared(model: ModelFile) -> ModelFile:
-        copy = archive / f"state/models/{model.sha256}.onnx"
-        if not copy.exists():
-            copy.write(model.location.read())
+        is_folder = Path(model.location.uri).is_dir()
+        copy = archive / f"state/models/{model.sha256}{'' if is_folder else '.onnx'}"
+        for file in files_at(model.location):
+            if not (own := Location(copy.uri + file.uri.removeprefix(model.location.uri))).exists():
+                own.write(file.read())
         return replace(model, location=copy)
 
     return {sha256: shared(model) for sha256, model in models.items()}

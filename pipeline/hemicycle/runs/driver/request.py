@@ -12,6 +12,7 @@ from hemicycle.core.settings import MODEL_SETTINGS, Choices, Settings, merged, r
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.registry import labelling_choices, method_named
+from hemicycle.text.whisper.models import full_name
 
 _RUN_WIDE = ("method", *MODEL_SETTINGS, "chunk_seconds", "batch_hours")
 
@@ -28,6 +29,7 @@ class Request:
     sessions: tuple[str, ...] = ()  # these three limit `relabel`
     since: date | None = None
     until: date | None = None
+    transcripts: Place | None = None
     is_temporary: bool = False  # the archive is deleted afterwards, so nothing is kept in it for the user
 
     @staticmethod
@@ -36,13 +38,15 @@ class Request:
     ) -> "Request":
         """Settings given directly win over those in the `config` file."""
         given = {name: os.fspath(value) if isinstance(value, Path) else value for name, value in settings.items()}
-        choices = merged(read_config(config) if config else {}, given)
+        choices = _spelt_in_full(merged(read_config(config) if config else {}, given))
         return Request(tuple(inputs), Location.of(out), choices, models_folder(models), **flags)
 
     def __post_init__(self) -> None:
         method_named(self.settings.method)
         if (self.sessions or self.since or self.until) and not self.relabel:
             raise UsageError("--session, --since and --until limit --relabel, and need it")
+        if "transcribe" not in self.choices and self.choices.keys() & {"whisper_model", "language", "device"}:
+            raise UsageError("--whisper-model, --language and --device are for --transcribe, and need it")
         if not self.inputs and self.choices.keys() & {"modality", "audio_track"}:
             raise UsageError("--modality and --audio-track choose what to decode, so name the recordings as inputs")
         if not (self.inputs or self.relabel or self.reextract or self.retry_failed) and labelling_choices(
@@ -58,6 +62,15 @@ class Request:
     def session_choices(self) -> Choices:
         """The choices that a session remembers, and whose change makes it be done again."""
         return {name: value for name, value in self.choices.items() if name not in _RUN_WIDE}
+
+
+def _spelt_in_full(choices: Choices) -> Choices:
+    """Sessions remember their choices, so a folder must not depend on where the command was given."""
+    if isinstance(model := choices.get("whisper_model"), str):
+        choices = choices | {"whisper_model": full_name(model)}
+    if isinstance(language := choices.get("language"), str):
+        choices = choices | {"language": None if language == "auto" else language.lower().partition("-")[0]}
+    return choices
 
 
 def models_folder(given: Place | None) -> Path | None:

@@ -18,7 +18,7 @@ from hemicycle.interfaces.extractor import Extractor
 from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch, batches
 from hemicycle.runs.driver.failures import FailureLog
-from hemicycle.runs.driver.optional import pending_optional, run_optional
+from hemicycle.runs.driver.optional import pending_optional, prepare_optional, run_optional
 from hemicycle.runs.driver.recipe import check_models, choose_recipe, model_files, shared_through
 from hemicycle.runs.driver.request import Request, Summary
 from hemicycle.runs.driver.schedule import (
@@ -30,6 +30,7 @@ from hemicycle.runs.driver.schedule import (
     to_retry,
     uses_pictures,
 )
+from hemicycle.runs.driver.transcripts import attach_transcripts, find_transcripts
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
@@ -79,8 +80,11 @@ class _Driver:
         planned = plan_run(request, inputs, archive, self.engine, self.progress)
         if uses_pictures(request, planned, archive):
             self.recipe = choose_recipe(request, self.recipe)
+        transcripts = find_transcripts(request, planned, archive)
         self._adopt_recipe(planned)
         jobs = schedule(request, planned, archive, self.recipe)
+        in_scope = [*jobs, *finished_jobs(request, planned, archive, self.recipe)]
+        prepare_optional(in_scope, request.models_folder, {"words": transcripts})
         archive.save_catalog()
         _describe_sessions(archive)
         link(archive)  # sessions may have gone, and a party depends on the date
@@ -96,7 +100,9 @@ class _Driver:
                 link(archive)
                 linked = len(done)
         link(archive)
-        extended = self._run_optional(planned)
+        attached = attach_transcripts(transcripts, archive, self.progress)
+        extended = self._run_optional(planned) | ({"transcripts": attached} if attached else {})
+        archive.index_words()
         failures.save(archive, planned.failures)
         if done and (outdated := ArchiveVoices(archive).outdated()):
             log.warning(

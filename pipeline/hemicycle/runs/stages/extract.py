@@ -1,10 +1,11 @@
 """Extract: decode one chunk, and store the features of each extractor that lacks them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import reduce
 
 from hemicycle.core.intervals import Interval
+from hemicycle.core.labelling import Turns
 from hemicycle.core.needs import Needs
 from hemicycle.core.rows import Features
 from hemicycle.interfaces.extractor import ChunkInput, Extractor
@@ -20,6 +21,7 @@ class Extraction:
     job: Job
     chunk: Chunk
     extractors: Mapping[str, Extractor]  # by key, in the order in which they run
+    turns: Turns = field(default_factory=Turns.empty, compare=False)
 
     @property
     def span(self) -> Interval:
@@ -55,7 +57,7 @@ def extract(models: ModelFiles, task: Extraction) -> None:
         keys = [key for key in entry.keys.features.values() if key not in task.extractors]
         return Features.join(store.read_chunk(entry, key, task.span) for key in keys)
 
-    source = ChunkInput(task.chunk, models, stored)
+    source = ChunkInput(task.chunk, models, stored, turns=task.turns, erased=entry.erasure.heard)
     for key, extractor in task.extractors.items():
         source.fresh += (tables := extractor.extract(source))
         store.write_chunk(entry, key, task.span, Features(*tables))

@@ -1,0 +1,1 @@
+"""The official record: a verbatim report without times, which is aligned with a session's words."""

@@ -1,0 +1,1 @@
+"""What is said: words from Whisper or from the user's transcripts."""
