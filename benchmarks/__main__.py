@@ -6,7 +6,19 @@ import click
 
 from benchmarks.harness import BENCH
 
-PARTS = ["accuracy", "picture", "people", "papers", "speed", "decoding", "interfaces", "engines", "queries", "scale"]
+PARTS = [
+    "accuracy",
+    "picture",
+    "people",
+    "papers",
+    "speed",
+    "decoding",
+    "interfaces",
+    "engines",
+    "queries",
+    "interruptions",
+    "scale",
+]
 
 
 @click.command(help=__doc__)

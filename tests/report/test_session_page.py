@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from tests.made_up import ODD_SESSION
+from tests.made_up import ODD_SESSION, command, turns_of
 from tests.report.browsing import expect, place_on_timeline, until, video_time
 from tests.report.conftest import LONG_NAME, PHONE
+from tests.simulated import Sitting, write_archive
 
 pytestmark = pytest.mark.browser
 
@@ -128,3 +129,22 @@ def test_on_a_phone_a_pinch_zooms_and_the_picture_covers_nothing_and_closes(visi
     expect(page.get_by_text("0:03 · Member 1")).to_be_in_viewport()
     page.get_by_role("button", name="Pause").click()
     assert page.evaluate("video.paused")
+
+
+def test_the_transcript_follows_the_player_and_a_click_on_a_word_seeks(visit, tmp_path):
+    words = [
+        {"start": at, "end": at + 0.9, "word": f"<b>\U0001d4b2{at}", "speaker": 1 + at // 50 % 2} for at in range(1000)
+    ]
+    turns = turns_of(*((at, at + 50, 1 + at // 50 % 2, 1) for at in range(0, 1000, 50)))
+    write_archive(tmp_path / "a", [Sitting(ODD_SESSION, turns, 1000, {1: 1, 2: 2}, rows={"words": words})], {}, {})
+    command("report", tmp_path / "a")
+    page = visit(ODD_SESSION, "#t=773", tmp_path / "a/private/report")
+    expect(page.locator("#transcript .current b")).to_have_text("Person 2")
+    word = "[...CSS.highlights.get('spoken')][0]"
+    assert page.evaluate(f"{word}.toString()") == "<b>\U0001d4b2773"
+    place = f"{word}.getBoundingClientRect()"
+    until(page, f"byId('transcript').contains(document.elementFromPoint({place}.x + 9, {place}.y + 5))")
+    box = page.evaluate(f"{place}.toJSON()")
+    page.evaluate("player.seek(772)")
+    page.mouse.click(box["x"] + 9, box["y"] + 5)
+    expect(page.locator("#now")).to_have_text("12:53 · Person 2")

@@ -18,6 +18,7 @@ from hemicycle.report.overview import Overview
 from hemicycle.report.pages import render
 from hemicycle.report.people import People, Sample, Voice, returning_people
 from hemicycle.report.session import TABLES_SHOWN, session_data, session_facts
+from hemicycle.report.transcript import transcript_script
 from hemicycle.report.voices import VoiceClips, write_voices
 
 _MARKER = "assets/hemicycle.css"
@@ -43,7 +44,7 @@ def write_report(
     best: dict[int, list[tuple[float, Sample]]] = {person: [] for person in returning}
     progress.begin("Writing pages", len(sessions))
     with ThreadPoolExecutor(cpu_count()) as pool:  # cutting the voice clips takes nearly all the time
-        for part in sessions_by_part(archive, sessions, also=TABLES_SHOWN):
+        for part in sessions_by_part(archive, sessions, also=(*TABLES_SHOWN, "words")):
             for cards in pool.map(site.write_session, part):
                 for card in (card for card in cards if card.get("person") in best):
                     _keep_best(best[card["person"]], card["seconds"], Sample(card["face"], card["voice"]))
@@ -67,7 +68,10 @@ class _Site:
     written: set[Location | None] = field(default_factory=set)
 
     def write_page(self, path: str, template: str, facts: dict[str, object]) -> None:
-        (self.folder / path).write(render(template, facts | {"selection": self.selection}))
+        self.write_file(path, render(template, facts | {"selection": self.selection}))
+
+    def write_file(self, path: str, content: bytes) -> None:
+        (self.folder / path).write(content)
         self.written.add(self.folder / path)
 
     def write_session(self, session: StoredSession) -> list[dict]:
@@ -75,7 +79,9 @@ class _Site:
         voices = write_voices(self.archive, session, self.folder / "voices")
         self.written.add(voices.file)
         data = session_data(session, self.people, _samples(session, voices))
-        facts = session_facts(session, data, False) | {"voice_problem": voices.problem}
+        if words := session.table("words"):
+            self.write_file(f"transcripts/{session.id}.js", transcript_script(words))
+        facts = session_facts(session, data, has_words=bool(words)) | {"voice_problem": voices.problem}
         self.write_page(f"sessions/{session.id}.html", "session.html", facts)
         return list(data["speakers"])
 

@@ -55,7 +55,7 @@ function showSessions() {
   const speakers = (session) => distinct(own(session).map((row) => row.person ?? row.speaker)).length;
   const columns = [
     { heading: "Session", value: (session) => session.id },
-    { heading: "Date", value: (session) => session.date, kind: "date" },
+    { heading: "Date", value: (session) => session.date, kind: "short" },
     ...spoken.sessionFacets.map((facet) => ({ ...facet, minor: true })),
     { heading: "Note", value: (session) => (session.incomplete ? "incomplete file" : null) },
     { heading: "Speakers", value: speakers, kind: "count", minor: true },

@@ -21,7 +21,7 @@ function show() {
   calendar.show(spoken.rows);
   const columns = [
     { heading: "Session", value: (total) => total.key.id },
-    { heading: "Date", value: (total) => total.key.date, kind: "date" },
+    { heading: "Date", value: (total) => total.key.date, kind: "short" },
     ...spoken.sessionFacets.map(({ heading, value }) => ({ heading, value: (total) => value(total.key), minor: true })),
     { heading: "Party", value: partiesOf, minor: true },
     { heading: "Role", value: (total) => (total.rows.some((row) => row.inChair) ? "chair" : null), minor: true },

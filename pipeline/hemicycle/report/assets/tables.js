@@ -2,9 +2,10 @@
 "use strict";
 
 const PAGE_ROWS = 15;
-const CELL_FORMATS = { text: String, date: String, count, time: (seconds) => clock(Math.round(seconds)), figure: (n) => n.toFixed(1) };
+const CELL_FORMATS = { count, time: (seconds) => clock(Math.round(seconds)), figure: (number) => number.toFixed(1) };
 
-// A column is {heading, value(row), kind, minor}. Phones leave out the minor ones. The first cell leads to `row.link`.
+// A column is {heading, value(row), kind, minor}. Its kind is a key of CELL_FORMATS, "short" for what must not
+// wrap, or absent for other text. Phones leave out the minor columns. The first cell leads to `row.link`.
 class Listing {
   #columns = [];
   #rows = [];
@@ -71,10 +72,10 @@ class Listing {
   }
 }
 
-const cellClass = ({ kind, minor }) => `${kind === "date" ? kind : kind ? "number" : ""} ${minor ? "minor" : ""}`;
+const cellClass = ({ kind, minor }) => `${kind in CELL_FORMATS ? "number" : (kind ?? "")} ${minor ? "minor" : ""}`;
 
 function cell(value, column, link) {
-  const text = value === null ? "–" : CELL_FORMATS[column.kind ?? "text"](value);
+  const text = value === null ? "–" : (CELL_FORMATS[column.kind]?.(value) ?? value);
   return element("td", { className: cellClass(column) }, link ? element("a", { href: link }, text) : text);
 }
 

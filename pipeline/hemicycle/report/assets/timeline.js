@@ -6,7 +6,7 @@ const LANE_HEIGHT = 26;
 const MOST_LANES = 10;
 const SHORTEST_VIEW = 5; // seconds
 const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 43200];
-const TICK_PIXELS = 80; // the least room for a tick's label
+const TICK_PIXELS = 64; // the least room for a tick's label
 const REACH_PIXELS = { mouse: 2, touch: 10 }; // how near a pointer must come to a turn
 
 class Timeline {
@@ -77,7 +77,7 @@ class Timeline {
       pen.fillStyle = inks.rule;
       pen.fillRect(x, 4, 1, this.canvas.clientHeight);
       pen.fillStyle = inks.faint;
-      if (x + 50 < this.canvas.clientWidth) pen.fillText(clock(time), x + 5, 11);
+      if (x + 5 + pen.measureText(clock(time)).width < this.canvas.clientWidth) pen.fillText(clock(time), x + 5, 11);
     }
   }
 

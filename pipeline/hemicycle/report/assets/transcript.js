@@ -2,11 +2,13 @@
 "use strict";
 
 const READING_MILLISECONDS = 4000; // after the reader scrolls, the text stays put for this long
+const RELOAD_MILLISECONDS = 700; // so that a run of edits loads the words once
 
 // A paragraph comes as [speaker, its words with the space that follows each, the start of each word].
 class Transcript {
   #paragraphs = [];
   #readAt = -Infinity;
+  #timer;
 
   constructor(session, player) {
     Object.assign(this, { session, player, box: byId("transcript") });
@@ -21,7 +23,8 @@ class Transcript {
   // The words are a script of their own, so that a long session's page is ready before they are.
   load() {
     const script = element("script", { src: this.box.dataset.src, onload: () => script.remove() });
-    document.body.append(script);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => document.body.append(script), this.#paragraphs.length ? RELOAD_MILLISECONDS : 0);
   }
 
   show(paragraphs) {

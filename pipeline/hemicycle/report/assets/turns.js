@@ -23,8 +23,9 @@ class Session extends EventTarget {
     this.turns = data.turns.map(span);
     this.shots = data.shots.map(span);
     this.points = data.points.map(([start, number, x, y]) => ({ start, speaker: this.numbered.get(number), x, y }));
+    const hasSameTimes = ({ start, end }) => start === this.selected.start && end === this.selected.end;
     this.highlighted &&= this.numbered.get(this.highlighted.numbers[0]) ?? null;
-    this.selected &&= this.closestTo(this.selected);
+    this.selected &&= this.successorOf(this.selected) ?? this.turns.find(hasSameTimes) ?? null;
     for (const kind of ["load", "look"]) this.dispatchEvent(new Event(kind));
   }
 
@@ -65,13 +66,18 @@ class Session extends EventTarget {
     return distinct(this.turnsAt(time).map((turn) => turn.speaker));
   }
 
-  // The turn that is most like a stretch: their common time over their joint time.
-  closestTo({ start, end }) {
+  // What has become of a turn from before the data was last loaded, if its speaker still has some of it.
+  successorOf(turn) {
+    return this.closestTo(turn, this.turns.filter(({ number }) => number === turn.number));
+  }
+
+  // The turn that is most like a stretch, by their common time over their joint time.
+  closestTo({ start, end }, turns = this.turns) {
     const likeness = (turn) => {
       const common = Math.min(end, turn.end) - Math.max(start, turn.start);
       return common / (Math.max(end, turn.end) - Math.min(start, turn.start));
     };
-    return this.turns.filter((turn) => likeness(turn) > 0).sort((a, b) => likeness(b) - likeness(a))[0] ?? null;
+    return turns.filter((turn) => likeness(turn) > 0).sort((a, b) => likeness(b) - likeness(a))[0] ?? null;
   }
 
   isStillSelected(time) {
