@@ -42,7 +42,7 @@ def expected(recordings, tmp_path_factory):
         run.finish()
     found = results(folder / "archive")
     assert {turn["session"] for turn in found["turns"]} == {"first", "second", "third"}
-    assert len(stored_chunks(folder / "archive")) == CHUNKS
+    assert len(stored_chunks(folder / "archive")) == CHUNKS + 3  # sound and picture are stored apart
     return found
 
 

@@ -17,7 +17,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 240  # only ever used up when something is wrong
-QUICKLY = ["--voice-model", "mfcc", "--chunk-seconds", "10"]
+QUICKLY = ["--voice-model", "mfcc", "--face-model", "builtin", "--chunk-seconds", "10"]
 HEMICYCLE = [sys.executable, "-m", "hemicycle"]
 
 

@@ -128,3 +128,10 @@ def test_only_crashing_every_time_makes_an_input_bad(faults, verdict):
 def test_storage_that_stays_away_ends_the_run():
     with pytest.raises(StorageFault):
         results_of(Scripted(faults=[StorageFault("down")] * 100, workers=1), abs, range(10))
+
+
+def test_a_task_that_needs_a_gpu_asks_ray_for_one(engine):
+    if type(engine).__name__ != "RayEngine" or engine.slots(Needs(gpus=1)):
+        pytest.skip("this takes Ray on a machine without a GPU")
+    with pytest.raises(UsageError, match="no GPU"):
+        results_of(engine, str, [1], needs=Needs(gpus=1))

@@ -135,7 +135,9 @@ def test_the_schedule_copies_the_rayjob_when_no_run_is_going(kubectl, rayjobs, s
 def test_the_entry_command_runs_on_a_cluster(overlay, recordings, expected, ray_cluster, start, request, tmp_path):
     manifests = rendered(overlay)
     [settings] = [one["data"]["settings.toml"] for one in manifests if "settings.toml" in one.get("data", ())]
-    (tmp_path / "settings.toml").write_text(f'voice_model = "mfcc"\nchunk_seconds = 10\n{settings}')
+    (tmp_path / "settings.toml").write_text(
+        f'voice_model = "mfcc"\nface_model = "builtin"\nchunk_seconds = 10\n{settings}'
+    )
     places = {"/etc/hemicycle": tmp_path, "/data/recordings": recordings, "/data/results": tmp_path}
     if overlay == "s3":
         places["s3://parliament"] = bucket = request.getfixturevalue("bucket")

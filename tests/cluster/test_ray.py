@@ -30,7 +30,9 @@ def submit(ray_cluster, start):
 
 
 def test_a_job_from_and_to_s3_gives_the_local_runs_tables(recordings, expected, bucket, submit, tmp_path):
-    (config := tmp_path / "it's $(mine).toml").write_text('voice_model = "mfcc"\nchunk_seconds = 10')
+    (config := tmp_path / "it's $(mine).toml").write_text(
+        'voice_model = "mfcc"\nface_model = "builtin"\nchunk_seconds = 10'
+    )
     archive = f"{bucket}/it's $(ours); too"
     output = submit(upload(recordings, f"{bucket}/in"), "--out", archive, "--config", config).finish()
     assert "Extracting 0:01:27 in 9 chunks" in output

@@ -32,7 +32,7 @@ def test_chunks_fetch_little_more_than_the_file(
     (folder := tmp_path / "in").mkdir()
     ffmpeg("-stream_loop", loops, "-i", broadcast, "-c", "copy", "-movflags", flags, film := folder / "film.mp4")
     source, before = upload(folder, f"{bucket}/in"), minio.bytes_sent()
-    options = ["--voice-model", "mfcc", "--workers", 2, *chunking]
+    options = ["--voice-model", "mfcc", "--face-model", "builtin", "--workers", 2, *chunking]
     start(*HEMICYCLE, "run", source, "--out", tmp_path / "archive", *options).finish()
     assert Archive(tmp_path / "archive").sessions["modality"].to_pylist() == ["both"]
     fetched = (minio.bytes_sent() - before) / film.stat().st_size

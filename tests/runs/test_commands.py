@@ -59,7 +59,7 @@ def test_a_long_list_of_names_is_cut_short():
         (
             {"s.toml": "speekers = 3"},
             ["a.wav", "--config", "s.toml"],
-            "s.toml: Object contains unknown field `speekers`",
+            "s.toml: there is no setting 'speekers'; did you mean 'speakers'?",
         ),
         ({"s.toml": "speakers = = 3"}, ["a.wav", "--config", "s.toml"], "line 1"),
         ({}, ["a.wav", "--speakers", "301"], "300"),

@@ -2,11 +2,13 @@
 
 import os
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, ValidationError, convert
 
+from hemicycle.core.setting_mistakes import mistake_in
 from hemicycle.errors import UsageError
 
 MAX_SPEAKERS = 300
@@ -101,7 +103,16 @@ def settings_from(choices: Choices, origin: str = "the settings") -> Settings:
     try:
         return convert(choices, Settings)
     except ValidationError as error:
-        raise UsageError(f"{origin}: {error}") from error
+        raise UsageError(f"{origin}: {mistake_in(choices, Settings) or error}") from None
+
+
+def plain(value: Any) -> Any:
+    """Paths as text, and NumPy's numbers as Python's own, at any depth."""
+    if isinstance(value, Mapping):
+        return {name: plain(inner) for name, inner in value.items()}
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
 def read_config(path: str | os.PathLike[str]) -> Choices:

@@ -110,7 +110,8 @@ class Engine(ABC):
             self._slots, self._counted = self.slots(needs), now
         if not self._slots and now - self._reminded > _REMINDER_SECONDS:
             self._reminded = now
-            log.info("Waiting for the cluster to have a worker with a core and %.1f GiB", needs.memory / (1 << 30))
+            processors = "a core, a GPU" if needs.gpus else "a core"
+            log.info("Waiting for the cluster to have a worker with %s and %.1f GiB", processors, needs.memory / 2**30)
         return self.workers or 2 * self._slots + _SPARE_TASKS
 
     def _settle(

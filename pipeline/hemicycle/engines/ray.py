@@ -43,12 +43,17 @@ class RayEngine(Engine):
     def slots(self, needs: Needs) -> int:
         self._open()
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-        return sum(int(min(node.get("CPU", 0), node.get("memory", 0) // needs.memory)) for node in nodes)
+        wanted = {"CPU": 1, "memory": needs.memory, "GPU": needs.gpus}
+        return sum(int(min(node.get(name, 0) // each for name, each in wanted.items() if each)) for node in nodes)
 
     def submit(self, task: Task[Value]) -> Future[Outcome[Value]]:
         self._open()
         # A cluster that was started here has the workers that were asked for, whatever Ray thinks of the memory.
         remote = _remote(task.needs.memory, None) if self.address else _remote(0, str(Path.home()))
+        if task.needs.gpus:
+            if not self.address and ray.cluster_resources().get("GPU", 0) < task.needs.gpus:
+                raise UsageError("Ray finds no GPU on this machine; use --device cpu")
+            remote = remote.options(num_gpus=task.needs.gpus)
         reference = remote.remote(task)
         future: Future[Outcome[Value]] = reference.future()
         self._unfinished[future] = reference

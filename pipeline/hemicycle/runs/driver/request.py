@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hemicycle.archive.failures import Failure
-from hemicycle.core.settings import MODEL_SETTINGS, Choices, Settings, merged, read_config, settings_from
+from hemicycle.core.settings import MODEL_SETTINGS, Choices, Settings, merged, plain, read_config, settings_from
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.registry import labelling_choices, method_named
@@ -37,8 +37,7 @@ class Request:
         inputs: Iterable[Place], out: Place, settings: Choices, config: Place | None, models: Place | None, **flags: Any
     ) -> "Request":
         """Settings given directly win over those in the `config` file."""
-        given = {name: os.fspath(value) if isinstance(value, Path) else value for name, value in settings.items()}
-        choices = _spelt_in_full(merged(read_config(config) if config else {}, given))
+        choices = _spelt_in_full(merged(read_config(config) if config else {}, plain(settings)))
         return Request(tuple(inputs), Location.of(out), choices, models_folder(models), **flags)
 
     def __post_init__(self) -> None:

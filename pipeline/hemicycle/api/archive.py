@@ -1,0 +1,113 @@
+"""`hemicycle.open_archive`"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, SupportsIndex, Unpack
+
+import pyarrow as pa
+
+from hemicycle.api.arguments import (
+    Day,
+    ProgressCallback,
+    Sessions,
+    check_choice,
+    day_of,
+    progress_to,
+    session_ids,
+    whole,
+)
+from hemicycle.api.settings import ClipKeywords
+from hemicycle.archive.publishing import write_public_copy
+from hemicycle.archive.reader import Archive
+from hemicycle.archive.schemas import PUBLIC_TABLES
+from hemicycle.core.storage import Location, Place
+from hemicycle.runs.status import Status, status_of
+
+if TYPE_CHECKING:
+    from hemicycle.archive.search import Hit
+
+
+def open_archive(uri: Place) -> "OpenArchive":
+    """An archive's finished sessions: its tables as Arrow, such as `archive.turns`, and the commands as methods."""
+    return OpenArchive(uri)
+
+
+class OpenArchive(Archive):
+    """Each call sees the archive as it is then, so one object serves a whole notebook."""
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *PUBLIC_TABLES]
+
+    @property
+    def _now(self) -> Archive:
+        return Archive(self.root.uri)
+
+    def table(self, name: str, sessions: Iterable[str] | None = None) -> pa.Table:
+        """A whole table, or the rows of some sessions. Each table is also an attribute: `archive.turns`."""
+        archive = self._now
+        wanted = None if sessions is None else session_ids(sessions)
+        return archive.table(name, archive.select(wanted) if wanted else wanted)
+
+    def query(self, sql: str) -> pa.Table:
+        """The answer to SQL over the tables and views, as `hemicycle query` gives it."""
+        from hemicycle.archive.queries import query
+
+        return query(self._now, sql)
+
+    def search(
+        self,
+        phrase: str,
+        *,
+        person: str | SupportsIndex | None = None,
+        party: str | None = None,
+        sessions: Sessions = (),
+        since: Day = None,
+        until: Day = None,
+        limit: SupportsIndex | None = None,
+    ) -> "list[Hit]":
+        """Who said these words, and when. Case, accents and punctuation do not count."""
+        from hemicycle.archive.search import search
+
+        return search(
+            self._now,
+            phrase,
+            person=person if isinstance(person, str) else whole(person),
+            party=party,
+            sessions=session_ids(sessions),
+            since=day_of(since),
+            until=day_of(until),
+            limit=whole(limit) or None,
+        ).hits
+
+    def export(
+        self,
+        format: str,
+        to: Place,
+        *,
+        label: Literal["speaker", "person"] = "speaker",
+        official: bool = False,
+        sessions: Sessions = (),
+        since: Day = None,
+        until: Day = None,
+        progress: ProgressCallback | None = None,
+        **limits: Unpack[ClipKeywords],
+    ) -> list[str]:
+        """Write the sessions into a folder. Returns what went wrong with each one that had to be left out."""
+        from hemicycle.exports.export import CORPORA, FORMATS, ClipLimits, export
+
+        check_choice("format", format := format.lower(), [*FORMATS, "clips", *CORPORA])
+        check_choice("label", label, ["speaker", "person"])
+        for name in limits:
+            check_choice("limit on clips", name, ClipKeywords.__annotations__)
+        archive = self._now
+        chosen = archive.select(session_ids(sessions), day_of(since), day_of(until))
+        clips = ClipLimits(**limits) if limits else None
+        return export(
+            archive, chosen, format, Location.of(to), label == "person", progress_to(progress), official, clips
+        )
+
+    def status(self) -> Status:
+        return status_of(self._now)
+
+    def publish(self, to: Place) -> dict[str, int]:
+        """Write the tables without biometric data or paths. Returns each table's count of rows."""
+        return write_public_copy(self._now, Location.of(to))
