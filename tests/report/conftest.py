@@ -10,7 +10,7 @@ from tests.made_up import build, command, turns_of
 from tests.simulated import Sitting, random_turns, write_archive
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-PATIENCE_MS = 60_000
+PATIENCE_MS = 40_000
 DESKTOP = {"viewport": {"width": 1280, "height": 900}}
 PHONE = {"viewport": {"width": 380, "height": 740}, "has_touch": True, "is_mobile": True}
 LONG_NAME = "Députée d\u2019Øresund-Łódź de la Troisième Circonscription"

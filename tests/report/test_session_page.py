@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hemicycle.archive.writer import table_of, writing
 from tests.made_up import ODD_SESSION, command, turns_of
 from tests.report.browsing import expect, place_on_timeline, until, video_time
 from tests.report.conftest import LONG_NAME, PHONE
@@ -136,7 +137,11 @@ def test_the_transcript_follows_the_player_and_a_click_on_a_word_seeks(visit, tm
         {"start": at, "end": at + 0.9, "word": f"<b>\U0001d4b2{at}", "speaker": 1 + at // 50 % 2} for at in range(1000)
     ]
     turns = turns_of(*((at, at + 50, 1 + at // 50 % 2, 1) for at in range(0, 1000, 50)))
-    write_archive(tmp_path / "a", [Sitting(ODD_SESSION, turns, 1000, {1: 1, 2: 2}, rows={"words": words})], {}, {})
+    write_archive(tmp_path / "a", [Sitting(ODD_SESSION, turns, 1000, {1: 1, 2: 2})], {}, {})
+    with writing(tmp_path / "a") as archive:
+        archive.replace_rows(
+            "words", {ODD_SESSION: table_of("words", (one | {"session": ODD_SESSION} for one in words))}
+        )
     command("report", tmp_path / "a")
     page = visit(ODD_SESSION, "#t=773", tmp_path / "a/private/report")
     expect(page.locator("#transcript .current b")).to_have_text("Person 2")
