@@ -86,7 +86,7 @@ def lists(archive: Path, folder: Path) -> None:
         with (folder / "list.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("session", "name", "start"), *rows])
         copy = shutil.copytree(archive, folder / "listed")
-        with writing(copy) as opened, editing(opened) as editor:
+        with writing(copy) as opened, editing(opened, "list") as editor:
             apply_list(read_list(str(folder / "list.csv"), None, opened), editor, Progress())
         listed = {session: {who for at, who, _ in rows if at == session} for session in _PLENARIES}
         results.append(_named(copy, truth, listed))

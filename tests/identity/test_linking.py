@@ -3,8 +3,8 @@ import pytest
 
 from hemicycle.archive.writer import writing
 from hemicycle.core.flsd import Scatter
+from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.records import Records
-from hemicycle.identity.decisions.roster import Identity
 from hemicycle.identity.edit import editing
 from hemicycle.identity.linking.calibration import Calibration
 from hemicycle.identity.linking.groups import Group, recognise

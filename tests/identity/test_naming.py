@@ -2,7 +2,6 @@ from datetime import date
 
 import pytest
 
-from hemicycle.archive.writer import writing
 from hemicycle.identity.edit import editing
 
 
@@ -32,8 +31,8 @@ def test_renaming_and_clearing_keep_the_id(two_days):
 
 def test_clearing_a_name_keeps_the_party_that_a_user_gave_and_drops_a_lists(two_days):
     two_days.name("Member 1", "--person", 1, "--party", "Green")
-    with writing(two_days.path) as archive, editing(archive) as editor:
-        editor.roster.record(2).listed_parties["monday"] = "Red"
+    with editing(two_days.path, "list") as editor:
+        editor.set_party(2, "Red", "monday")
     assert [row["party"] for row in two_days.rows("speakers", "monday")] == ["Green", "Red", None]
     for person in (1, 2):
         two_days.name("--clear", "--person", person)

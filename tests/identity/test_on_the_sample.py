@@ -1,7 +1,6 @@
 """Whole commands on real sound and pictures: the sample, and a second session cut from it."""
 
 import shutil
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -12,19 +11,13 @@ from hemicycle.archive.queries import query
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import writing
 from hemicycle.core.intervals import common, seconds, united
-from hemicycle.core.progress import Progress
 from hemicycle.core.rows import unpack
-from hemicycle.engines import open_engine
-from hemicycle.errors import UsageError
-from hemicycle.identity.erasure import forget_person
 from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import SAMPLE_RATE
-from hemicycle.runs.driver import run as driver
-from hemicycle.runs.driver.request import Request
-from hemicycle.runs.stages.erase import StoredFeatureEraser
 from hemicycle.scoring.references import read_turns
 from tests.made_up import command
+from tests.running import InProcessEngine
 
 pytestmark = pytest.mark.slow
 NAME = "Députée Oubliée"
@@ -191,24 +184,19 @@ def test_a_forgotten_session_stays_out(archive, original):
     assert not FeatureStore(opened.root).latest_fit().total
 
 
-def test_a_killed_forget_is_finished_by_giving_it_again(archive, truth, killed_at_each_write):
+def test_a_killed_forget_is_finished_by_giving_it_again(archive, truth, killed_at_each_write, monkeypatch):
+    monkeypatch.setattr("hemicycle.engines.open_engine", lambda: InProcessEngine(None, 1))
     name_first_member(archive, truth)
     spoken, kills = time_of(archive, f"name = '{NAME}'"), 0
-    with open_engine(workers=1) as engine:
-
-        def forget():
-            with writing(archive) as opened:
-                forget_person(opened, NAME, StoredFeatureEraser(opened, engine))
-
-        for _ in killed_at_each_write(archive, forget):
-            with suppress(UsageError):  # after the last but one write, there is nobody left to forget
-                forget()
-            driver.run(Request.of([], archive, {}, None, None), engine, Progress())
-            assert not any(NAME.encode() in data for data in contents(archive).values())
-            assert [row["name"] for row in open_archive(archive).people.to_pylist()] == [None, None]
-            assert len(open_archive(archive).table("private/prints")) == 4
-            assert time_of(archive, "person IS NULL") == spoken
-            kills += 1
+    derived = {data for path, data in contents(archive).items() if path.parent.name in ("scatters", "projections")}
+    for _ in killed_at_each_write(archive, lambda: command("forget", archive, "--person", NAME)):
+        assert len(open_archive(archive).sessions) == 2
+        command("forget", archive, "--person", NAME)
+        assert not any(NAME.encode() in data or data in derived for data in contents(archive).values())
+        assert [row["name"] for row in open_archive(archive).people.to_pylist()] == [None, None]
+        assert len(open_archive(archive).table("private/prints")) == 4
+        assert time_of(archive, "person IS NULL") == spoken
+        kills += 1
     assert kills > 8
 
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hemicycle.core.dated_names import date_in
-from hemicycle.core.intervals import Intervals, united
+from hemicycle.core.intervals import EVERYWHERE, Intervals, united
 from hemicycle.core.settings import Choices, Settings, merged, without_defaults
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.media.recording import GRID_SECONDS, Recording
@@ -43,6 +43,7 @@ class CacheKeys(Struct, frozen=True):
     settings: str = ""  # a digest of the choices that the labels follow; empty until it is scheduled
     generation: int = 0  # counts requests to relabel
     chunk_seconds: float = Settings().chunk_seconds
+    erased_in_format_1: Intervals = []  # that format made the erased times part of the labels' key
 
     @property
     def stored(self) -> list[str]:
@@ -55,6 +56,7 @@ class Erasure(Struct, frozen=True):
     heard: Intervals = []  # stretches of which no features may be kept
     seen: Intervals = []  # and those of which no faces may be; it grows only when `heard` does
     whole: bool = False
+    is_pending: bool = False  # the stored features and the projection may still hold some of it
 
 
 class Replacement(Struct, frozen=True):
@@ -113,12 +115,20 @@ class Entry(Struct, frozen=True):
 
     @property
     def scatter_key(self) -> str:
-        return digest("+".join(self.keys.features.values()), self.keys.settings, self.erasure.heard)
+        return self._work_key(self.erasure.heard)
 
     @property
     def labels_key(self) -> str:
-        """Stored in the session's row of `sessions`."""
-        return f"{self.file.fingerprint[:8]}-{digest(self.scatter_key, self.keys.generation)}"
+        """Stored in the session's row of `sessions`. An erasure does not change it, so it causes no relabelling."""
+        work = self._work_key(self.keys.erased_in_format_1)
+        return f"{self.file.fingerprint[:8]}-{digest(work, self.keys.generation)}"
+
+    def _work_key(self, erased: Intervals) -> str:
+        return digest("+".join(self.keys.features.values()), self.keys.settings, erased)
+
+    def shared_with(self, identity: str) -> Intervals:
+        """The times at which the session has the same sound as when its `identity` was that."""
+        return EVERYWHERE if identity == self.identity else []
 
     def with_choices(self, changes: Choices) -> "Entry":
         return replace(self, choices=without_defaults(merged(self.choices, changes)))
@@ -127,7 +137,11 @@ class Entry(Struct, frozen=True):
         return replace(self, keys=replace(self.keys, **changes))
 
     def erasing(self, heard: Intervals, seen: Intervals) -> "Entry":
-        erasure = Erasure(united(self.erasure.heard + heard), united(self.erasure.seen + seen))
+        """The entry with these times erased too."""
+        erasure = replace(self.erasure, heard=united(self.erasure.heard + heard), seen=united(self.erasure.seen + seen))
+        if erasure == self.erasure:
+            return self
+        erasure = replace(erasure, is_pending=True)
         previous = self.replacement.previous and self.replacement.previous.erasing(heard, seen)
         return replace(self, erasure=erasure, replacement=replace(self.replacement, previous=previous))
 

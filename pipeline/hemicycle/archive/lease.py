@@ -12,7 +12,7 @@ import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import msgspec
 import psutil
@@ -23,6 +23,13 @@ from hemicycle.errors import TransientError, UsageError
 
 EXPIRY_SECONDS = 60.0
 RENEWAL_SECONDS = 5.0
+
+Waiting = Literal["never", "if dead", "always"]
+"""Whether to wait for a lease that another writer holds."""
+
+
+class Busy(UsageError):
+    """Another writer holds the lease."""
 
 
 class _Holder(msgspec.Struct):
@@ -57,9 +64,8 @@ class _Rival(NamedTuple):
 class Lease:
     file: Location  # this writer's announcement
 
-    def __init__(self, root: Location) -> None:
-        self._root = root
-        self._folder = root / "state/leases"
+    def __init__(self, root: Location, folder: str = "state/leases", waits: Waiting = "if dead") -> None:
+        self._root, self._folder, self._waits = root, root / folder, waits
         self._renewed = 0.0
         self._follows_crash = False
         self._renewing = threading.Lock()
@@ -71,9 +77,10 @@ class Lease:
         first_seen: dict[str, int] = {}
         while rival := self._announce():
             self.file.delete()
-            if first_seen.get(rival.name, rival.renewed) != rival.renewed:
-                raise UsageError(f"{self._root} is being written by {rival.holder}; try again when that has ended")
-            if not first_seen:
+            is_alive = first_seen.get(rival.name, rival.renewed) != rival.renewed
+            if self._waits == "never" or (is_alive and self._waits == "if dead"):
+                raise Busy(f"{self._root} is being written by {rival.holder}; try again when that has ended")
+            if not first_seen and self._waits == "if dead":
                 log.info("%s is held by %s; waiting to see whether that still runs", self._root, rival.holder)
             first_seen[rival.name] = rival.renewed
             time.sleep(random.uniform(0.02, 0.1) * RENEWAL_SECONDS)

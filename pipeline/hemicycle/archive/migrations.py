@@ -45,7 +45,8 @@ def entry_from_format_1(old: Json) -> Json:
     return fields("session", "part", "recording", "choices") | {
         "file": fields("address", "stamp", "fingerprint", "copies"),
         "details": fields("started_at", "extra"),
-        "keys": fields("generation", "chunk_seconds") | {"features": features, "settings": old["settings_key"]},
+        "keys": fields("generation", "chunk_seconds")
+        | {"features": features, "settings": old["settings_key"], "erased_in_format_1": old["erased"]},
         "erasure": {"heard": old["erased"], "seen": old["unseen"], "whole": old["forgotten"]},
         "replacement": {"previous": old["replaced"] and entry_from_format_1(old["replaced"]), **fields("same_as")},
     }

@@ -7,11 +7,13 @@ would misread needs a new FORMAT_VERSION, and a step in `migrations`.
 import pyarrow as pa
 
 FORMAT_VERSION = 2
+FOUND_TURNS = "private/found"  # the turns as the method found them, on which decisions are replayed
 REPORT_FOLDER = "private/report"  # it holds voices and faces, so it belongs where `forget` reaches
 
 _TEXT, _REAL, _COUNT = pa.string(), pa.float64(), pa.int32()
 _SPAN = [("session", _TEXT), ("start", _REAL), ("end", _REAL)]
 _SPEAKER = [("session", _TEXT), ("speaker", _COUNT)]
+_TURN = [*_SPAN, ("speaker", _COUNT), ("confidence", _REAL), ("on_screen", pa.bool_())]
 _VECTOR = pa.list_(pa.float32())
 
 _COLUMNS = {
@@ -34,7 +36,7 @@ _COLUMNS = {
         ("extra", pa.map_(_TEXT, _TEXT)),
         ("key", _TEXT),  # names the features that the labels came from
     ],
-    "turns": [*_SPAN, ("speaker", _COUNT), ("confidence", _REAL), ("on_screen", pa.bool_())],
+    "turns": _TURN,
     "speakers": [
         *_SPEAKER,
         ("person", _COUNT),
@@ -74,6 +76,7 @@ _COLUMNS = {
         ("address", _TEXT),
         ("stamp", _TEXT),
     ],
+    FOUND_TURNS: _TURN,
     "private/prints": [*_SPEAKER, ("voiceprint", _VECTOR), ("space", _TEXT)],
     "private/faceprints": [*_SPEAKER, ("faceprint", _VECTOR), ("space", _TEXT)],
     "private/thumbnails": [*_SPEAKER, ("jpeg", pa.binary())],
@@ -87,6 +90,7 @@ PUBLIC_TABLES = tuple(table for table in SCHEMAS if not table.startswith("privat
 SESSION_TABLES = tuple(table for table, schema in SCHEMAS.items() if "session" in schema.names)
 # Those that labelling a session replaces. Each other table of sessions belongs to an optional extractor.
 LABEL_TABLES = (
+    FOUND_TURNS,
     "turns",
     "speakers",
     "shots",
@@ -102,6 +106,12 @@ LABEL_TABLES = (
 
 def present_columns() -> dict[str, list[str]]:
     return {table: schema.names for table, schema in SCHEMAS.items()}
+
+
+def speaker_tables() -> list[str]:
+    """Those that describe a speaker's voice or face, under the speaker's number as the method found it."""
+    described = (table for table in LABEL_TABLES if "speaker" in SCHEMAS[table].names)
+    return [table for table in described if table not in (FOUND_TURNS, "turns", "speakers")]
 
 
 def optional_tables() -> list[str]:

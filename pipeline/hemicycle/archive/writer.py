@@ -9,9 +9,10 @@ import pyarrow.parquet as pq
 
 from hemicycle.archive.catalog import part_name
 from hemicycle.archive.header import Recipe, read_header, write_header
-from hemicycle.archive.lease import Lease
+from hemicycle.archive.lease import Lease, Waiting
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.schemas import (
+    FOUND_TURNS,
     LABEL_TABLES,
     PUBLIC_TABLES,
     SCHEMAS,
@@ -113,7 +114,8 @@ class Writer(Archive):
         self.replace_rows("sessions", dict.fromkeys(results))
         self.part_file("metrics", SCORE_METRICS).delete()
         for table in LABEL_TABLES:
-            self.replace_rows(table, {session: tables.get(table) for session, tables in results.items()})
+            given = "turns" if table == FOUND_TURNS else table
+            self.replace_rows(table, {session: tables.get(given) for session, tables in results.items()})
 
     def withdraw(self, sessions: Iterable[str]) -> None:
         """Take out their labels, and leave what optional extractors found."""
@@ -151,20 +153,24 @@ class Writer(Archive):
 
 
 @contextmanager
-def writing(place: Place, create: bool = False) -> Iterator[Writer]:
+def writing(place: Place, create: bool = False, waits: Waiting = "if dead") -> Iterator[Writer]:
     root = Location.of(place)
     if create and not read_header(root):
         write_header(root, None)
     Archive(place)  # nothing, not even a lease, is written into a folder that is not ours
-    with Lease(root) as lease:
+    with Lease(root, waits=waits) as lease:
         archive = Writer(place, lease)
-        if not archive.catalog and archive.finished_keys():
-            raise UsageError(f"{root} is a copy without its `state` folder, so it can only be read")
+        refuse_copy(archive)
         archive.upgrade()
         for table in PUBLIC_TABLES:
             if not archive.part_file(table, FIRST_PART).exists():  # readers need a file to learn the columns from
                 archive.write_part(table, FIRST_PART, SCHEMAS[table].empty_table())
         yield archive
+
+
+def refuse_copy(archive: Archive) -> None:
+    if not archive.catalog and archive.finished_keys():
+        raise UsageError(f"{archive.root} is a copy without its `state` folder, so it can only be read")
 
 
 def table_of(name: str, rows: Iterable[Mapping[str, object]]) -> pa.Table:

@@ -16,6 +16,8 @@ COMMANDS = [
     "run",
     "status",
     "name",
+    "history",
+    "undo",
     "forget",
     "search",
     "query",

@@ -32,6 +32,12 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
+def precise_clock(seconds: float) -> str:
+    """Like `clock`, with the fraction of a second if there is one: 0:01:15.25."""
+    whole, thousandths = divmod(round(seconds * 1000), 1000)
+    return f"{clock(whole)}.{thousandths:03}".rstrip("0").rstrip(".") if thousandths else clock(whole)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

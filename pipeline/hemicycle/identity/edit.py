@@ -1,50 +1,87 @@
-"""Opening an archive's people for changes, and keeping the changes."""
+"""Making a decision: it is saved to the log, and then replayed into the tables."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache, lru_cache
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 
-from hemicycle.archive.part import Part
-from hemicycle.archive.writer import Writer
-from hemicycle.core.intervals import Timeline
-from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import Claim
+from hemicycle.archive.lease import Busy, Lease
+from hemicycle.archive.reader import Archive
+from hemicycle.archive.writer import Writer, refuse_copy, writing
+from hemicycle.core.storage import Place
+from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.editor import Editor
-from hemicycle.identity.decisions.records import Page, Records, claims_on
-from hemicycle.identity.linking.stage import link
+from hemicycle.identity.decisions.log import locked
+from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.history import last_described
+from hemicycle.identity.linking.stage import apply_log
 
-_TIMELINES_KEPT = 256
+Target = Place | Archive
+"""An archive's path or address, or the archive itself. Whoever holds its lease passes their Writer."""
+
+
+@dataclass
+class Change:
+    """What a decision did."""
+
+    number: int | None = None  # in the history; None if it changed nothing, and so was not recorded
+    text: str = "Nothing changed"
+    effects: list[str] = field(default_factory=list)  # such as "monday: 43 speakers became 19"
+    person: int | None = None  # whom it was about
+    is_pending: bool = False  # it is saved, but a run holds the archive; that run will put it into the tables
+
+    def __str__(self) -> str:
+        waiting = ["It is saved, and will show in the tables when the run in progress gets to it"] * self.is_pending
+        return "".join(f"{line}.\n" for line in (self.text, *self.effects, *waiting)).rstrip()
+
+
+class Editing(Editor):
+    """An editor whose `change` is filled in when its block ends."""
+
+    change: Change
 
 
 @contextmanager
-def editing(archive: Writer) -> Iterator[Editor]:
-    """Nothing is written unless the whole block succeeds."""
-    link(archive)  # in case a run was killed before it had
-    records, catalog, finished = Records(archive), archive.catalog, archive.finished_keys()
-    ledger, roster = records.ledger(), records.roster()
-    roster.highest_id = max(roster.highest_id, ledger.highest_id)
-    part = cache(lambda name: Part(archive, name))
-    pages = cache(lambda name: records.pages("decisions", name))
+def editing(target: Target, source: Source = "user") -> Iterator[Editing]:
+    """All that the block does is one decision. Nothing is written unless the whole block succeeds."""
+    with _opened(target) as (archive, lock):
+        log = Records(archive).log(lock)
+        if isinstance(archive, Writer):
+            apply_log(archive, log)  # in case an earlier command was interrupted
+        editor = Editing(archive, log, source)
+        editor.change = change = Change()
+        yield editor
+        effects = editor.effects()
+        if decision := editor.finish():
+            log.save()
+            change.number, change.text, change.effects = decision.number, last_described(log), effects
+            change.is_pending = not isinstance(archive, Writer)
+            if isinstance(archive, Writer):
+                apply_log(archive, log)
 
-    @lru_cache(_TIMELINES_KEPT)
-    def timeline(session: str) -> Timeline:
-        if session not in finished:
-            raise UsageError(f"{archive.root} has no finished session {session!r}")
-        return part(catalog[session].part).timeline(session)
 
-    def decisions(session: str) -> list[Claim]:
-        return claims_on(catalog[session], pages(catalog[session].part), roster)
+def reading(target: Target) -> Editor:
+    """An editor for looking only: it takes no lock, and nothing that is done with it is saved."""
+    archive = target if isinstance(target, Archive) else Archive(target)
+    return Editor(archive, Records(archive).log(), "user")
 
-    rows = archive.table("speakers").select(["session", "speaker", "person", "linked_by", "seconds"]).to_pydict()
-    speakers = zip(zip(rows.pop("session"), rows.pop("speaker"), strict=True), *rows.values(), strict=True)
-    editor = Editor(roster, speakers, timeline, decisions)
-    yield editor
 
-    if editor.decisions:  # marked first, so that a later link takes up whatever gets written
-        ledger.linked |= dict.fromkeys(editor.decisions, "")
-        records.write_ledger(ledger)
-    records.write_roster(roster)
-    for name, sessions in catalog.by_part(editor.decisions).items():
-        changes = {session: Page(catalog[session].identity, editor.decisions[session]) for session in sessions}
-        records.write_pages("decisions", name, changes)
-    link(archive)
+def catch_up(place: Place) -> None:
+    """Put pending decisions into the tables, unless a run holds the archive. Call it after giving up the lease."""
+    records = Records(Archive(place))
+    if len(records.log().decisions) > records.ledger().decisions:
+        with _opened(place) as (archive, lock):
+            if isinstance(archive, Writer):
+                apply_log(archive, Records(archive).log(lock))
+
+
+@contextmanager
+def _opened(target: Target) -> Iterator[tuple[Archive, Lease]]:
+    """The log's lock, and the archive as a Writer if its lease is free. Editors queue for the lock, not the lease."""
+    archive = target if isinstance(target, Archive) else Archive(target)
+    refuse_copy(archive)
+    with locked(archive.root) as lock, ExitStack() as held:
+        if not isinstance(archive, Writer):
+            archive = Archive(archive.root.uri)  # as it is now
+            with suppress(Busy):
+                archive = held.enter_context(writing(archive.root.uri, waits="never"))
+        yield archive, lock

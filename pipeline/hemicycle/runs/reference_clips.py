@@ -13,7 +13,7 @@ from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
 from hemicycle.engines.base import Engine
 from hemicycle.errors import BadInput, HemicycleError, UsageError
-from hemicycle.identity.decisions.roster import tidy_name
+from hemicycle.identity.decisions.facts import tidy_name
 from hemicycle.identity.linking.groups import LEAST_SECONDS
 from hemicycle.identity.sources.clips import ClipResult, apply_clips
 from hemicycle.interfaces.extractor import ChunkInput, extract_all

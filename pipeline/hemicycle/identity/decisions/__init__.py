@@ -1,1 +1,1 @@
-"""What users have decided, and how it is applied to the labels."""
+"""The log of what users and sources of names have decided, and how it is replayed on what the method found."""

@@ -1,52 +1,84 @@
-"""Who a speaker is, said in the recording's times, so that it outlasts the speaker's number."""
+"""What a decision says about one session. It is said in the recording's times, so that it outlasts the labels."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hemicycle.core.intervals import Interval, Intervals, Timeline, common, less, seconds, united
+from hemicycle.core.intervals import EVERYWHERE, Interval, Intervals, Timeline, common, less, seconds, united
 
-Basis = Literal["forgotten", "user", "list", "voice"]
-RANK: dict[Basis, int] = {"forgotten": 0, "user": 1, "list": 2, "voice": 3}  # the lowest wins
-_SLIVER_SECONDS = 1.0  # what two labellings of one speaker may differ by
+Source = Literal["user", "list", "clips", "captions", "portraits", "record"]
+"""Who made a decision. It is shown as `people.named_by`."""
+Basis = Source | Literal["voice", "forgotten"]
+"""Why a speaker is a certain person. It is shown as `speakers.linked_by`."""
 
 
-class Claim(Struct, frozen=True, omit_defaults=True):
-    person: int | None  # None for someone forgotten
-    basis: Basis
-    spans: Intervals  # the speaker's turns when the claim was made
+class SpeakerClaim(Struct, frozen=True, omit_defaults=True, tag="speaker"):
+    """A speaker is this person."""
+
+    speaker: int
+    person: int
+    basis: Source
+    spans: Intervals  # the speaker's turns before any correction; empty for a speaker whom corrections made
     overlapped: Intervals = []  # the parts of them in which someone else talks too
-    exact: bool = False  # it is about just these times, and not about whoever speaks in them
     pointed_at: Interval | None = None  # the stretch by which the user picked the speaker
+    scope: Intervals = []  # set by `within`: the part of the present recording that the claim knew
+
+    def within(self, same: Intervals) -> "SpeakerClaim | None":
+        spans = common(self.spans, same)
+        pointed_at = self.pointed_at if self.pointed_at and common([self.pointed_at], same) else None
+        return replace(self, spans=spans, pointed_at=pointed_at, scope=same) if spans or not self.spans else None
+
+
+class TurnEdit(Struct, frozen=True, omit_defaults=True, tag="turn"):
+    """A stretch is one turn of this speaker, or of nobody. Of the other speakers, only the spared keep time in it."""
+
+    span: Interval
+    speaker: int | None = None
+    person: int | None = None
+    spared: list[int] = []
+
+    def within(self, same: Intervals) -> "TurnEdit | None":
+        parts = common([self.span], same)
+        return replace(self, span=max(parts, key=lambda part: part[1] - part[0])) if parts else None
+
+
+class Split(Struct, frozen=True, tag="split"):
+    """A speaker's turn ends at this time, and their next begins."""
+
+    speaker: int
+    at: float
+
+    def within(self, same: Intervals) -> "Split | None":
+        return self if any(start < self.at < end for start, end in same) else None
+
+
+class ErasedSpeaker(Struct, frozen=True, omit_defaults=True):
+    """The turns of someone who was forgotten, and when their face is seen."""
+
+    speaker: int
+    spans: Intervals
+    overlapped: Intervals = []
+    seen: Intervals = []
 
     @property
     def alone(self) -> Intervals:
         return less(self.spans, self.overlapped)
 
+    def within(self, same: Intervals) -> "ErasedSpeaker | None":
+        if same == EVERYWHERE:
+            return self
+        spans, seen = common(self.spans, same), common(self.seen, same)
+        return replace(self, spans=spans, seen=seen) if spans or seen else None
 
-def claim_on(timeline: Timeline, speaker: int, person: int | None, basis: Basis) -> Claim:
+
+Claim = SpeakerClaim | TurnEdit | Split
+
+
+def overlapped(timeline: Timeline, speaker: int) -> Intervals:
+    """The parts of a speaker's turns in which someone else talks too."""
     others = united(span for other, spans in timeline.items() if other != speaker for span in spans)
-    return Claim(person, basis, timeline[speaker], common(timeline[speaker], others))
-
-
-def with_correction(claims: Sequence[Claim], correction: Claim) -> list[Claim]:
-    kept = (replace(old, spans=less(old.spans, correction.spans)) for old in claims)
-    return [*(claim for claim in kept if claim.spans), correction]
-
-
-def with_speaker(claims: Sequence[Claim], new: Claim, former: int | None, former_keeps: Intervals) -> list[Claim]:
-    """Add a claim on a speaker who was the person `former`, whose other speakers hold `former_keeps`."""
-    kept = []
-    for old in claims:
-        if old.person != former or not common(old.spans, new.spans):
-            kept.append(old)
-        elif old.exact:  # the correction stands, under the speaker's new name
-            kept.append(replace(old, person=new.person, basis=new.basis))
-        elif seconds(rest := common(old.spans, former_keeps)) >= _SLIVER_SECONDS:
-            kept.append(replace(old, spans=rest))
-    return [*kept, new]
+    return common(timeline.get(speaker, []), others)
 
 
 def holder(timeline: Timeline, start: float, end: float) -> int | None:

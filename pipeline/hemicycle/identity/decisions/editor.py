@@ -1,48 +1,51 @@
-"""Turning what a user, a speaker list or a reference clip says into changes to the roster, and claims."""
+"""The rules of naming: what it means to name, merge, detach and clear, for a user and for an automatic source."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from typing import Literal
 
-from msgspec.structs import replace
-
-from hemicycle.core.intervals import Interval, Intervals, Timeline, common, seconds, united
+from hemicycle.core.intervals import Interval
 from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import Basis, Claim, claim_on, with_correction, with_speaker
-from hemicycle.identity.decisions.roster import Identity, Roster
+from hemicycle.identity.decisions.draft import Draft
+from hemicycle.identity.decisions.facts import ALWAYS, Apart, Cleared, Disputed, Identity, Merged, Named, Party, Role
 from hemicycle.identity.linking.groups import Speaker
 
+Verdict = Literal["named", "overruled", "conflict"]
+"""A proposed name was given; or it yields to a user's decision or an erasure; or another source says otherwise."""
 
-class Editor:
-    """Changes `roster` and fills `decisions`, in memory."""
 
-    def __init__(
-        self,
-        roster: Roster,
-        speakers: Iterable[tuple[Speaker, int | None, Basis, float]],
-        timeline: Callable[[str], Timeline],
-        stored_decisions: Callable[[str], list[Claim]],
-    ) -> None:
-        self.roster, self.timeline, self._stored_decisions = roster, timeline, stored_decisions
-        self.decisions: dict[str, list[Claim]] = {}  # all the claims of each session that has new ones
-        self.person_of: dict[Speaker, int | None] = {}
-        self.basis: dict[Speaker, Basis] = {}
-        self.speakers_of: dict[int | None, dict[Speaker, float]] = defaultdict(dict)  # with their seconds
-        for speaker, person, basis, spoken in speakers:
-            self.person_of[speaker], self.basis[speaker], self.speakers_of[person][speaker] = person, basis, spoken
+class UnknownPerson(UsageError):
+    """An id or a name that fits nobody."""
 
-    def person(self, text: str) -> int:
-        """By id or by name."""
-        found = self.roster.resolve(int(text)) if text.isdecimal() else self.roster.find(text)
-        if found is None or not (self.speakers_of[found] or self.roster.identity(found)):
-            raise UsageError(f"There is no person {text!r}; `hemicycle name ARCHIVE` lists them")
+
+class Editor(Draft):
+    def person(self, who: str | int) -> int:
+        """The person with this id; or, for text, with this id, official id or name. Text that fits two is refused."""
+        text = str(who)
+        by_id = self.roster.resolve(int(text)) if text.isdecimal() else None
+        if by_id in self.roster.forgotten or not (self.speakers_of.get(by_id) or self.roster.identity(by_id)):
+            by_id = None
+        official = self.roster.with_official_id(text) if isinstance(who, str) else None
+        if by_id and official and by_id != official:
+            raise UsageError(
+                f"{text} fits two people: it is the id of {self.roster.label(by_id)}, and the official id of "
+                f"{self.roster.label(official)}. Give the name, or write person:{text} or official:{text}"
+            )
+        kind, _, rest = text.partition(":")
+        if kind == "person" and rest.isdecimal():
+            return self.person(int(rest))
+        found = (
+            self.roster.with_official_id(rest) if kind == "official" else by_id or self.roster.find(text) or official
+        )
+        if found is None:
+            raise UnknownPerson(f"There is no person {text!r}; `hemicycle name ARCHIVE` lists them")
         return found
 
     def name_person(self, person: int, identity: Identity) -> int:
-        """Giving someone another person's name makes the two one. Returns the id that is left."""
+        """Name or rename a person. Another person's name makes the two one. Returns the id that is left."""
         namesake = self.roster.find(identity.name, identity.official_id)
         if namesake is not None and namesake != person:
             person = self.merge(namesake, person)
-        self._name(person, identity)
+        self.state(Named(person, identity))
         self._pin_longest(person)
         return person
 
@@ -51,96 +54,99 @@ class Editor:
         current = self.owner(speaker)
         known, target = self.roster.identity(current), self.roster.find(identity.name, identity.official_id)
         if target is None and known and known.source == "user" and len(self.speakers_of[current]) == 1:
-            self.roster.identify(current, None)  # second thoughts
-        person = self._adopt(current, identity) or target or self.roster.new_id()
-        self._name(person, identity)
+            self.state(Cleared(current))  # the user is correcting their own entry
+        person = self._adopt(current, identity) or target or self.new_id()
+        self.state(Named(person, identity))
         self.assign(speaker, person, pointed_at)
         return person
 
-    def name_listed(self, speaker: Speaker, identity: Identity) -> bool:
-        """The same on a list's word, which yields to a user's. Returns whether the speaker now has the name."""
-        if (current := self.person_of[speaker]) is None:
-            return False
-        known, person = self.roster.identity(current), self._adopt(current, identity)
+    def propose(self, speaker: Speaker, identity: Identity) -> Verdict:
+        """Name a speaker on the word of an automatic source. A conflict is noted, and changes no name."""
+        self.timeline(speaker[0])
+        if self.basis[speaker] == "forgotten" or self.roster.refuses(current := self.owner(speaker), identity):
+            return "overruled"
+        known, person, basis = self.roster.identity(current), self._adopt(current, identity), self.basis[speaker]
         if person is None:
+            if basis == "user" or (known and known.source == "user"):
+                return "overruled"
             person = self.roster.find(identity.name, identity.official_id)
-            # A name that the roster lacks may be just another spelling of the one on the reference clips.
-            is_vouched_for = known and (known.source == "user" or (known.source == "clips" and person is None))
-            others = [one for one in self._in_session(person, speaker[0]) if person and self.basis[one] != "voice"]
+            # A name that the roster lacks may be just another spelling of the one on the clips or the portrait.
+            is_recognised = known and known.source in ("clips", "portraits") and person is None
+            holders = [one for one in self.in_session(person, speaker[0]) if person and self.basis[one] != "voice"]
             if (
-                self.basis[speaker] == "user"
-                or is_vouched_for
-                or any(self._talk_at_once(speaker, one) for one in others)
+                basis not in ("voice", identity.source)
+                or is_recognised
+                or any(self.talk_at_once(speaker, one) for one in holders)
             ):
-                return False
-            person = person or self.roster.new_id()
-        self._name(person, identity)
-        if self.basis[speaker] != "user":
-            self._claim(speaker, person, "list")
-        return True
+                self.state(Disputed(current, *speaker, identity))
+                return "conflict"
+            person = person or self.new_id()
+        self.state(Named(person, identity))
+        if basis in ("voice", identity.source):
+            self.claim(speaker, person, identity.source)
+        return "named"
 
-    def name_heard(self, person: int, identity: Identity) -> bool:
-        """For reference clips that sound like a person. Returns whether the person now has the name."""
-        if named := self._adopt(self.roster.resolve(person), identity):
-            self._name(named, identity)
-        return named is not None
+    def name_recognised(self, person: int, identity: Identity) -> bool:
+        """Name a whole person whom reference clips or a portrait match. Returns whether they now have the name."""
+        person = self.roster.resolve(person)
+        if not self.roster.refuses(person, identity) and (named := self._adopt(person, identity)):
+            self.state(Named(named, identity))
+            return True
+        known, own = self.roster.identity(person), self.speakers_of[person]
+        if own and known and known.source != "user":
+            self.state(Disputed(person, *max(own, key=own.__getitem__), identity))
+        return False
 
     def assign(self, speaker: Speaker, person: int, pointed_at: Interval | None = None) -> None:
+        """Move one speaker to a person, on the user's word."""
         self.owner(speaker)
-        self._claim(speaker, person, "user", pointed_at)
-
-    def reassign(self, session: str, start: float, end: float, who: Identity | int) -> int:
-        """Give a stretch to a person, whoever was found to speak in it."""
-        erased = united(span for claim in self._claims(session) if claim.person is None for span in claim.spans)
-        if seconds(common(erased, [(start, end)])) > (end - start) / 2:
-            raise Forgotten(f"That stretch of {session} is of someone whom this archive was told to forget")
-        person = self.person_named(who) if isinstance(who, Identity) else who
-        correction = Claim(person, "user", [(start, end)], exact=True)
-        self.decisions[session] = with_correction(self._claims(session), correction)
-        return person
+        for other in self.in_session(person, speaker[0]):
+            if other != speaker and self.basis[other] != "user" and self.talk_at_once(speaker, other):
+                self.claim(other, person, "user")  # linking by voice would never make these two one person
+        self.claim(speaker, person, "user", pointed_at)
 
     def person_named(self, identity: Identity) -> int:
-        person = self.roster.find(identity.name, identity.official_id) or self.roster.new_id()
-        self._name(person, identity)
+        """The person with this name, who is made if there is none."""
+        person = self.roster.find(identity.name, identity.official_id) or self.new_id()
+        self.state(Named(person, identity))
         return person
 
+    def person_for(self, who: Identity | int | None) -> int:
+        """By name, by id, or else a new and nameless one."""
+        if who is None:
+            return self.new_id()
+        return self.person_named(who) if isinstance(who, Identity) else self.person(who)
+
     def merge(self, kept: int, other: int) -> int:
+        """Returns the id that is left."""
         if kept == other:
             raise UsageError(f"Both are person {kept}")
         self._pin_longest(kept)
         self._pin_longest(other)
         for first, second in self._meetings(kept, other):
-            if self._talk_at_once(first, second):  # linking would part them again
-                self.assign(first, kept)
-                self.assign(second, other)
+            if self.talk_at_once(first, second):
+                self.claim(first, kept, "user")
+                self.claim(second, other, "user")
         return self._merge(kept, other)
 
     def detach(self, speaker: Speaker) -> int:
+        """Returns the speaker's new person."""
         former = self.owner(speaker)
         if len(self.speakers_of[former]) == 1 and not self.roster.identity(former):
             raise UsageError(f"Speaker {speaker[1]} of {speaker[0]} is the only speaker of person {former} already")
-        person = self.roster.new_id()
-        self.roster.record(person).apart_from.append(former)
+        self.state(Apart(person := self.new_id(), former))
         self.assign(speaker, person)
         return person
 
     def clear(self, person: int) -> None:
-        self.roster.identify(person, None)
-        self.roster.record(person).listed_parties.clear()  # they came with the name
+        self.state(Cleared(person))
 
-    def forget(self, person: int, unlabelled: Mapping[str, list[Intervals]]) -> None:
-        """`unlabelled` has the times of their speakers in the sessions that are waiting for new labels."""
-        for speaker in list(self.speakers_of[person]):
-            self._claim(speaker, None, "forgotten")
-        for session, speakers in unlabelled.items():
-            self.decisions[session] = self._claims(session) + [Claim(None, "forgotten", spans) for spans in speakers]
-        for session in self.decisions:
-            self.decisions[session] = [claim for claim in self._claims(session) if claim.person != person]
+    def set_party(self, person: int, party: str | None, session: str | None = None) -> None:
+        """In one session, or in all. None is no party."""
+        self.state(Party(person, session or ALWAYS, party or "", self.source == "user"))
 
-    def owner(self, speaker: Speaker) -> int:
-        if (person := self.person_of[speaker]) is None:
-            raise Forgotten(f"Speaker {speaker[1]} of {speaker[0]} is someone whom this archive was told to forget")
-        return person
+    def set_role(self, person: int, session: str, role: str | None) -> None:
+        self.state(Role(person, session, role or "", self.source == "user"))
 
     def _adopt(self, person: int, identity: Identity) -> int | None:
         """Let a whole person take a name, unless that goes against what is known. Returns their id from now on."""
@@ -151,61 +157,31 @@ class Editor:
             return None
         if namesake is None:
             return person
-        at_once = any(self._talk_at_once(first, second) for first, second in self._meetings(namesake, person))
+        at_once = any(self.talk_at_once(first, second) for first, second in self._meetings(namesake, person))
         return None if at_once or self.roster.are_apart(namesake, person) else self._merge(namesake, person)
 
-    def _name(self, person: int, identity: Identity) -> None:
-        """Only a user changes a name that is there."""
-        old = self.roster.identity(person) or identity
-        first, second = (identity, old) if identity.source == "user" else (old, identity)
-        self.roster.identify(person, first.with_id(second.official_id))
-
     def _merge(self, kept: int, other: int) -> int:
-        if not self.speakers_of[kept]:  # known only by name so far: keep the id that the tables have
+        name = self.roster.identity(kept)
+        if is_unheard := not self.speakers_of[kept]:  # known only by name so far: keep the id that the tables have
             kept, other = other, kept
-            self.roster.identify(kept, self.roster.identity(other) or self.roster.identity(kept))
-        self.roster.merge(kept, other)
+        self.state(Merged(kept, other))
+        if is_unheard and name:
+            self.state(Named(kept, name))
         moved = self.speakers_of.pop(other, {})
         self.speakers_of[kept] |= moved
         self.person_of |= dict.fromkeys(moved, kept)
         return kept
 
     def _pin_longest(self, person: int) -> None:
-        """So that a decision about a person has a place in some recording, whatever becomes of the links."""
-        own = self.speakers_of[person]
+        """Claim one speaker, so that a decision about a person has a place in a recording whatever links change."""
+        own = {one: spoken for one, spoken in self.speakers_of[person].items() if one[0] in self.finished}
         if own and not any(self.basis[speaker] == "user" for speaker in own):
-            self.assign(max(own, key=own.__getitem__), person)
-
-    def _claim(self, speaker: Speaker, person: int | None, basis: Basis, pointed_at: Interval | None = None) -> None:
-        session, number = speaker
-        former, timeline = self.person_of[speaker], self.timeline(session)
-        self.speakers_of[person][speaker] = self.speakers_of[former].pop(speaker)
-        self.person_of[speaker], self.basis[speaker] = person, basis
-        kept = united(
-            span for other in self._in_session(former, session) if other != speaker for span in timeline[other[1]]
-        )
-        claim = replace(claim_on(timeline, number, person, basis), pointed_at=pointed_at)
-        self.decisions[session] = with_speaker(self._claims(session), claim, former, kept)
-
-    def _claims(self, session: str) -> list[Claim]:
-        return self.roster.resolved(
-            self.decisions[session] if session in self.decisions else self._stored_decisions(session)
-        )
-
-    def _in_session(self, person: int | None, session: str) -> list[Speaker]:
-        return [(session, number) for number in self.timeline(session) if self.person_of[session, number] == person]
+            self.claim(max(own, key=own.__getitem__), person, "user")
 
     def _meetings(self, first: int, second: int) -> list[tuple[Speaker, Speaker]]:
         """The pairs of their speakers that share a session."""
         by_session: dict[str, list[Speaker]] = defaultdict(list)
         for speaker in self.speakers_of[second]:
-            by_session[speaker[0]].append(speaker)
+            if speaker[0] in self.finished:
+                by_session[speaker[0]].append(speaker)
         return [(one, other) for one in self.speakers_of[first] for other in by_session.get(one[0], ())]
-
-    def _talk_at_once(self, first: Speaker, second: Speaker) -> bool:
-        timeline = self.timeline(first[0])
-        return bool(common(timeline[first[1]], timeline[second[1]]))
-
-
-class Forgotten(UsageError):
-    """A name for someone who was forgotten."""

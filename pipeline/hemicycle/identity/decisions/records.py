@@ -1,53 +1,76 @@
-"""What an archive remembers about people, apart from its tables, which are made from these."""
+"""The files in which an archive remembers people: the log, the links by voice, and how far the tables have got."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from hemicycle.archive.entry import Entry
+from hemicycle.archive.damage import Damaged, Missing
+from hemicycle.archive.lease import Lease
 from hemicycle.archive.migrations import FIRST_SPACE
+from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import Writer
+from hemicycle.core.intervals import Intervals
+from hemicycle.core.progress import log
 from hemicycle.core.rows import Array, pack, unpack
 from hemicycle.core.storage import Location
-from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import Claim
-from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.decisions.log import LOG_FILE, Decision, Log
 
 T = TypeVar("T")
 
-ClaimStore = Literal["decisions", "links"]
-"""What users have decided about each session's speakers, and whom the other speakers were last linked to."""
+
+class Link(Struct, frozen=True, omit_defaults=True):
+    """A speaker as the method found them."""
+
+    speaker: int
+    person: int | None  # by voice, whatever was decided since; None if a decision came first
+    spans: Intervals
+    seen: Intervals = []  # when their face is on screen
 
 
-class Page(Struct, frozen=True):
-    """The claims on one session. They mean nothing for another recording under the same id."""
+class SessionLinks(Struct, frozen=True):
+    """A session's speakers as last linked. Later labels take their numbers and people from these."""
 
     recording: str  # the `identity` of its entry
-    claims: list[Claim]
-    voice_model: str = ""  # that made the links
+    labels: str  # a digest of the turns
+    links: list[Link]
+    voice_model: str  # that made the links
+    highest: int  # of all the numbers that its speakers ever had
 
 
 class Ledger(Struct):
     """How far the tables are up to date. It is written last, so whatever a killed writer left undone shows here."""
 
-    linked: dict[str, str] = {}  # each session, and the key of the labels that were linked
+    linked: dict[str, str] = {}  # by session, the versions of its labels and of its decisions
     tabulated: str = ""
     highest_id: int = 0
+    decisions: int = 0  # how many the log had
+    merged: dict[int, int] = {}  # as in the roster
 
 
 @dataclass(frozen=True)
 class Records:
-    archive: Writer
+    archive: Archive  # a Writer, for the methods that write
 
-    def roster(self) -> Roster:
-        return self._read("roster", Roster) or Roster()
+    def log(self, lock: Lease | None = None) -> Log:
+        """Raises if the file is lost, damaged or older than the tables, since nothing else can replace it."""
+        file, applied = self.archive.root / LOG_FILE, self.ledger().decisions
+        try:
+            decisions = msgspec.json.decode(file.read(), type=list[Decision])
+        except FileNotFoundError:
+            from hemicycle.identity.decisions.format_1 import decisions_of
 
-    def write_roster(self, roster: Roster) -> None:
-        self._write("roster", roster)
+            decisions = decisions_of(self.archive)
+            if not decisions and (applied or self.archive.table("people")["named_by"].drop_null()):
+                raise Missing(file, "It holds every name, correction and erasure") from None
+        except msgspec.DecodeError as error:
+            raise Damaged(file, error) from error
+        if len(decisions) < applied:
+            log.warning("%s is an older copy: the last %d decisions are lost", file, applied - len(decisions))
+        return Log(file, decisions, lock)
 
     def ledger(self) -> Ledger:
         return self._read("ledger", Ledger) or Ledger()
@@ -55,26 +78,28 @@ class Records:
     def write_ledger(self, ledger: Ledger) -> None:
         self._write("ledger", ledger)
 
-    def pages(self, store: ClaimStore, part: str) -> dict[str, Page]:
-        return self._read(f"{store}/{part}", dict[str, Page]) or {}
+    def links(self, part: str) -> dict[str, Raw]:
+        """By session, each an encoded SessionLinks."""
+        return self._read(f"speakers/{part}", dict[str, Raw]) or {}
 
-    def write_pages(self, store: ClaimStore, part: str, changes: Mapping[str, Page | None]) -> None:
-        old = self.pages(store, part)
-        new = {session: page for session, page in sorted((old | dict(changes)).items()) if page and page.claims}
-        if new != old:
-            self._write(f"{store}/{part}", new)
+    def write_links(self, part: str, changes: Mapping[str, SessionLinks | None]) -> None:
+        old = self.links(part)
+        new = old | {session: Raw(msgspec.json.encode(links)) for session, links in changes.items()}
+        if (new := {session: raw for session, raw in sorted(new.items()) if changes.get(session, True)}) != old:
+            self._write(f"speakers/{part}", new)
 
     def references(self) -> dict[int, Array]:
         """By person, the voiceprint of their reference clips, if the archive's present voice model made it."""
         if not self._references.exists():
             return {}
-        arrays, roster = unpack(self._references.read()), self.roster()
+        arrays, roster = unpack(self._references.read()), self.log().roster
         if arrays["voice_model"] != self.voice_model:
             return {}
-        return dict(zip(map(roster.resolve, arrays["people"].tolist()), arrays["voiceprints"], strict=True))
+        people = map(roster.resolve, arrays["people"].tolist())
+        return {one: voice for one, voice in zip(people, arrays["voiceprints"], strict=True) if roster.identity(one)}
 
     def write_references(self, voiceprints: Mapping[int, Array]) -> None:
-        self.archive.lease.confirm()
+        self._confirm()
         if not voiceprints:
             self._references.delete()
             return
@@ -98,20 +123,17 @@ class Records:
         return self.archive.root / "private/references.npz"
 
     def _read(self, name: str, kind: type[T]) -> T | None:
-        file = self.archive.root / f"state/people/{name}.json"
+        """None if the file is missing or damaged, since these can be rebuilt from the tables."""
         try:
-            return msgspec.json.decode(file.read(), type=kind)
-        except FileNotFoundError:
+            return msgspec.json.decode((self.archive.root / f"state/people/{name}.json").read(), type=kind)
+        except (FileNotFoundError, msgspec.DecodeError):
             return None
-        except msgspec.DecodeError as error:
-            raise UsageError(f"{file} is damaged: {error}") from error
 
     def _write(self, name: str, value: object) -> None:
-        self.archive.lease.confirm()
+        self._confirm()
         (self.archive.root / f"state/people/{name}.json").write(msgspec.json.encode(value))
 
-
-def claims_on(entry: Entry, pages: Mapping[str, Page], roster: Roster) -> list[Claim]:
-    """Those that apply to the session's recording, with merged people under their present ids."""
-    page = pages.get(entry.session)
-    return roster.resolved(page.claims) if page and page.recording == entry.identity else []
+    def _confirm(self) -> None:
+        if not isinstance(self.archive, Writer):
+            raise RuntimeError("Records are written only under the archive's lease")
+        self.archive.lease.confirm()

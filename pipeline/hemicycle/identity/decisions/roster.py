@@ -1,55 +1,49 @@
-"""What users have said about people: names, parties, and who is or is not who."""
+"""What is known of people once the log's facts have been applied in order."""
 
-import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, cached_property
-from typing import Literal
-
-from msgspec import Struct
-from msgspec.structs import replace
 
 from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import Claim
-
-Source = Literal["user", "list", "clips"]
-ALWAYS = ""  # in place of a session, for a party that holds in all
-
-
-class Identity(Struct, frozen=True):
-    """A name as it was given."""
-
-    name: str
-    source: Source
-    origin: str | None = None  # the file or folder, and the line
-    official_id: str | None = None
-
-    def with_id(self, official_id: str | None) -> "Identity":
-        """Unless it has one."""
-        return replace(self, official_id=self.official_id or official_id)
-
-    @property
-    def key(self) -> str:
-        return f"id {self.official_id}" if self.official_id else f"name {name_key(self.name)}"
+from hemicycle.identity.decisions.facts import (
+    ALWAYS,
+    Apart,
+    Cleared,
+    Disputed,
+    Fact,
+    Identity,
+    Merged,
+    Named,
+    Party,
+    Role,
+    name_key,
+)
 
 
-class Person(Struct, omit_defaults=True):
+@dataclass
+class Person:
+    """The dictionaries are by session. What a user gave is held apart from what lists and records gave, and wins."""
+
     identity: Identity | None = None
-    parties: dict[str, str] = {}  # by session, from the user
-    listed_parties: dict[str, str] = {}  # by session, from speaker lists
-    apart_from: list[int] = []
+    parties: dict[str, str] = field(default_factory=dict)
+    listed_parties: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    listed_roles: dict[str, str] = field(default_factory=dict)
+    apart_from: set[int] = field(default_factory=set)
+    refused: set[Identity] = field(default_factory=set)  # names that a user took off
 
     def party_in(self, days: Mapping[str, date | None]) -> Callable[[str], str | None]:
         """For a session: as given for it; else as in the last session before it, or else the first after."""
-        given = self.listed_parties | self.parties
+        given = {session: party for session, party in (self.listed_parties | self.parties).items() if party}
         parties = set(given.values())
         dated = sorted((day, party) for session, party in given.items() if (day := days.get(session)))
 
         def party(session: str) -> str | None:
-            if own := self.parties.get(session) or self.parties.get(ALWAYS) or self.listed_parties.get(session):
-                return own
+            own = self.parties.get(session, self.parties.get(ALWAYS, self.listed_parties.get(session)))
+            if own is not None:
+                return own or None
             if len(parties) <= 1:
                 return next(iter(parties), None)
             if not (today := days.get(session)) or not dated:
@@ -58,77 +52,95 @@ class Person(Struct, omit_defaults=True):
 
         return party
 
+    def role_in(self, session: str) -> str | None:
+        return self.roles.get(session, self.listed_roles.get(session)) or None
 
-class Roster(Struct, dict=True):
+
+@dataclass
+class Roster:
     """People of whom nothing has been said are not in it."""
 
-    people: dict[int, Person] = {}
-    merged: dict[int, int] = {}  # each id that was given up, and the one that took over
-    highest_id: int = 0  # of those that it gave out itself
+    people: dict[int, Person] = field(default_factory=dict)
+    merged: dict[int, int] = field(default_factory=dict)  # each id that was given up, and the one that took over
+    forgotten: set[int] = field(default_factory=set)
+    disputes: dict[tuple[str, int, str], Disputed] = field(default_factory=dict)  # by session, speaker and name
+    _index: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set), compare=False, repr=False)
 
     def resolve(self, person: int) -> int:
         return self.merged.get(person, person)
 
-    def resolved(self, claims: Iterable[Claim]) -> list[Claim]:
-        return [replace(old, person=self.merged[old.person]) if old.person in self.merged else old for old in claims]
-
     def identity(self, person: int | None) -> Identity | None:
         return self.people[person].identity if person in self.people else None
 
-    def record(self, person: int) -> Person:
-        return self.people.setdefault(person, Person())
+    def label(self, person: int) -> str:
+        """The person in words, such as "Member 1 (person 7)"."""
+        if person in self.forgotten:
+            return "someone who was forgotten"
+        known = self.identity(self.resolve(person))
+        return f"{known.name} (person {self.resolve(person)})" if known else f"person {self.resolve(person)}"
 
-    def new_id(self) -> int:
-        self.highest_id += 1
-        return self.highest_id
-
-    def identify(self, person: int, identity: Identity | None) -> None:
-        if identity != self.identity(person):
-            self.record(person).identity = identity
-            vars(self).clear()  # the index
+    def with_official_id(self, official_id: str) -> int | None:
+        return min(self._index[f"id {official_id}"], default=None)
 
     def find(self, name: str, official_id: str | None = None) -> int | None:
         """The official id decides; without one, the name must be one person's."""
-        if official_id and (same := self._index.get(("id", official_id))):
-            return same[0][0]
-        namesakes = self._index.get(("name", name_key(name)), [])
-        possible = [person for person, known in namesakes if not (official_id and known.official_id)]
+        if official_id and (same := self.with_official_id(official_id)):
+            return same
+        namesakes = sorted(self._index[f"name {name_key(name)}"])
+        possible = [
+            one for one in namesakes if not (official_id and (known := self.identity(one)) and known.official_id)
+        ]
         if len(possible) > 1:
             raise UsageError(f"People {possible[0]} and {possible[1]} are both {name}; give an official id")
         return next(iter(possible), None)
-
-    @cached_property
-    def _index(self) -> dict[tuple[str, str | None], list[tuple[int, Identity]]]:
-        index = defaultdict(list)
-        for person, record in self.people.items():
-            if known := record.identity:
-                index["id", known.official_id].append((person, known))
-                index["name", name_key(known.name)].append((person, known))
-        return index
 
     def are_apart(self, first: int, second: int) -> bool:
         pairs = ((first, second), (second, first))
         return any(a in self.people and b in map(self.resolve, self.people[a].apart_from) for a, b in pairs)
 
-    def merge(self, kept: int, other: int) -> None:
-        record, given_up = self.record(kept), self.people.pop(other, Person())
+    def refuses(self, person: int, identity: Identity) -> bool:
+        return person in self.people and any(identity.is_same(wrong) for wrong in self.people[person].refused)
+
+    def apply(self, fact: Fact) -> None:
+        if isinstance(fact, Disputed):
+            self.disputes[fact.session, fact.speaker, fact.identity.key] = fact
+            return
+        record = self.people.setdefault(person := self.resolve(fact.person), Person())
+        match fact:
+            case Named(identity=new):
+                old = record.identity or new
+                first, second = (new, old) if new.source == "user" else (old, new)
+                self._identify(person, first.with_id(second.official_id))
+            case Cleared():
+                record.refused.update([record.identity] if record.identity else [])
+                record.listed_parties.clear()  # they came with the name
+                record.listed_roles.clear()
+                self._identify(person, None)
+            case Party():
+                if fact.by_user and fact.session == ALWAYS:
+                    record.parties.clear()
+                (record.parties if fact.by_user else record.listed_parties)[fact.session] = fact.party
+            case Role():
+                (record.roles if fact.by_user else record.listed_roles)[fact.session] = fact.role
+            case Apart():
+                record.apart_from.add(fact.other)
+            case Merged() if self.resolve(fact.other) != person:
+                self._merge(person, self.resolve(fact.other))
+
+    def _identify(self, person: int, identity: Identity | None) -> None:
+        for known, update in ((self.identity(person), set.discard), (identity, set.add)):
+            if known:
+                update(self._index[known.key], person)
+                update(self._index[f"name {name_key(known.name)}"], person)
+        self.people[person].identity = identity
+
+    def _merge(self, kept: int, other: int) -> None:
+        record, given_up = self.people[kept], self.people.setdefault(other, Person())
+        if known := given_up.identity:
+            self._identify(other, None)
+            self._identify(kept, (record.identity or known).with_id(known.official_id))
+        del self.people[other]
         self.merged = {old: kept if new == other else new for old, new in self.merged.items()} | {other: kept}
-        if given_up.identity:
-            record.identity = (record.identity or given_up.identity).with_id(given_up.identity.official_id)
-            vars(self).clear()
-        record.parties = given_up.parties | record.parties
-        record.listed_parties = given_up.listed_parties | record.listed_parties
-        record.apart_from = [rival for rival in record.apart_from + given_up.apart_from if self.resolve(rival) != kept]
-
-
-def tidy_name(text: str) -> str:
-    """On one line, with accents composed and no control characters."""
-    visible = "".join(letter for letter in text if letter.isspace() or unicodedata.category(letter) != "Cc")
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
-@cache
-def name_key(name: str) -> str:
-    """The same for "FAMILY, Given" and "Given Family"."""
-    family, _, given = name.casefold().partition(",")
-    return " ".join(f"{given} {family}".split())
+        for name in ("parties", "listed_parties", "roles", "listed_roles", "apart_from", "refused"):
+            setattr(record, name, getattr(given_up, name) | getattr(record, name))
+        record.apart_from = {rival for rival in record.apart_from if self.resolve(rival) != kept}

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.part import Part
+from hemicycle.archive.reader import Archive
 from hemicycle.archive.store import FeatureStore
-from hemicycle.archive.writer import Writer
 from hemicycle.core.rows import Array
 from hemicycle.core.settings import Settings
 from hemicycle.identity.decisions.records import Records
@@ -26,7 +26,7 @@ _REFERENCE_SECONDS = 20.0  # what a person's reference clips count as
 class ArchiveVoices:
     """Nothing is read until it is needed. A method that makes no voiceprints has no calibration, and links nobody."""
 
-    def __init__(self, archive: Writer) -> None:
+    def __init__(self, archive: Archive) -> None:
         self._archive = archive
         self._voiceprints_in = lru_cache(1)(lambda part: part.voiceprints(self._method.space("voice")))
 
@@ -50,6 +50,7 @@ class ArchiveVoices:
             for session in self._voiceprints_in(part)
             if session in finished
             for speaker, placed in self._placed_in(part, session).items()
+            if (session, speaker) in self._speakers  # corrections may have left them no turn
         }
 
     def outdated(self) -> set[str]:

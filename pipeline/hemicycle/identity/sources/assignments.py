@@ -1,17 +1,19 @@
 """A user's own word on who is who, from the command line or from a CSV file."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from hemicycle.core.intervals import Interval
-from hemicycle.core.progress import clock, log
+from hemicycle.core.progress import clock, counted, log
 from hemicycle.core.spreadsheet.tables import Row, read_rows
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.claims import holder
-from hemicycle.identity.decisions.editor import Editor, Forgotten
-from hemicycle.identity.decisions.roster import ALWAYS, Identity
+from hemicycle.identity.decisions.draft import Forgotten
+from hemicycle.identity.decisions.editor import Editor
+from hemicycle.identity.decisions.facts import Identity
+from hemicycle.identity.decisions.turn_editor import INSTANT, TurnEditor
 from hemicycle.identity.linking.groups import Speaker
-from hemicycle.identity.sources.cells import HEADINGS, Days, identity_in, party_in, sessions_in
+from hemicycle.identity.sources.cells import HEADINGS, identity_in, party_in, sessions_in
 
 _HEADINGS = {
     **HEADINGS,
@@ -20,7 +22,6 @@ _HEADINGS = {
     "start": ["start_time", "from", "at", "time"],
     "end": ["end_time", "to"],
 }
-_INSTANT = 0.001  # the precision of the tables' times
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Place:
             if self.end is not None:
                 raise UsageError("An end needs a start")
             return None
-        start, end = round(self.start, 3), round(self.start + _INSTANT if self.end is None else self.end, 3)
+        start, end = round(self.start, 3), round(self.start + INSTANT if self.end is None else self.end, 3)
         if end <= start:
             raise UsageError(f"The stretch ends at {end:g} s, which is not after its start at {start:g} s")
         return start, end
@@ -64,15 +65,16 @@ class Place:
 @dataclass(frozen=True)
 class Assignment:
     place: Place | None
-    person: str | None  # without a place, whom to name; with one and no name, who it is
+    person: str | int | None  # without a place, whom to name; with one and no name, who it is
     identity: Identity | None
-    party: str | None = None
+    party: str | None = None  # empty to remove it
+    overlaps: bool = False  # a stretch is added over whoever else speaks in it
 
-    def apply(self, editor: Editor, durations: Mapping[str, float]) -> int:
+    def apply(self, editor: Editor) -> int:
         """Returns the person."""
-        person = self._at(self.place, editor, durations) if self.place else self._of_person(editor)
-        if self.party:
-            editor.roster.record(person).parties[self.place.session if self.place else ALWAYS] = self.party
+        person = self._at(self.place, editor) if self.place else self._of_person(editor)
+        if self.party is not None:
+            editor.set_party(person, self.party, self.place.session if self.place else None)
         return person
 
     def _of_person(self, editor: Editor) -> int:
@@ -81,15 +83,14 @@ class Assignment:
         person = editor.person(self.person)
         return editor.name_person(person, self.identity) if self.identity else person
 
-    def _at(self, place: Place, editor: Editor, durations: Mapping[str, float]) -> int:
+    def _at(self, place: Place, editor: Editor) -> int:
         editor.timeline(place.session)  # which it may not have
         who = self.identity or (None if self.person is None else editor.person(self.person))
         if place.is_stretch and (span := place.span):
             if who is None:
                 raise UsageError("Say whose the stretch is: give a name, or a person")
-            if span[0] >= (duration := round(durations[place.session], 3)):
-                raise UsageError(f"{place.session} ends at {clock(duration)}, before {clock(span[0])}")
-            return editor.reassign(place.session, span[0], min(span[1], duration), who)
+            turns = TurnEditor(editor, place.session)
+            return turns.add(span, who) if self.overlaps else turns.give_stretch(span, who)
         speaker = place.speaker(editor)
         if isinstance(who, Identity):
             return editor.name_speaker(speaker, who, place.span)
@@ -98,23 +99,24 @@ class Assignment:
         return editor.owner(speaker)
 
 
-def apply_file(path: str, session: str | None, editor: Editor, durations: Mapping[str, float], days: Days) -> int:
+def apply_file(path: str, session: str | None, editor: Editor) -> int:
     """All rows or none. Returns how many were applied. `session` is for rows that name none."""
     rows = [row for row in read_rows(path, _HEADINGS, ["name"], may_be_empty=["name"]) if "name" in row.cells]
     if not rows:
         raise UsageError(f"{path} holds no names")
-    sessions = zip(rows, sessions_in(rows, days), strict=True)
+    sessions = zip(rows, sessions_in(rows, editor.archive.days()), strict=True)
     assignments = [(row, _assignment(row, found or row.cells.get("session", session))) for row, found in sessions]
     applied = 0
     # Stretches go last, since the other rows speak of the speakers as they were.
     for row, assignment in sorted(assignments, key=lambda pair: bool(pair[1].place and pair[1].place.is_stretch)):
         try:
-            assignment.apply(editor, durations)
+            assignment.apply(editor)
             applied += 1
         except Forgotten as refusal:
             log.warning("Skipped %s", row.error(str(refusal)))
         except UsageError as error:
             raise row.error(str(error)) from error
+    editor.describe(f"Applied {counted(applied, 'row')} of {PurePath(path).name}")
     return applied
 
 
@@ -125,4 +127,4 @@ def _assignment(row: Row, session: str | None) -> Assignment:
         if not session:
             raise row.error("it names no session; add that column, or give --session")
         place = Place(session, number, start, end)
-    return Assignment(place, None if person is None else str(person), identity_in(row, "user"), party_in(row))
+    return Assignment(place, person, identity_in(row, "user"), party_in(row))

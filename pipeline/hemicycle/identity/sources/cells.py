@@ -10,7 +10,8 @@ from pathlib import PurePath
 
 from hemicycle.core.spreadsheet.dates import read_moments
 from hemicycle.core.spreadsheet.tables import Row
-from hemicycle.identity.decisions.roster import Identity, Source, tidy_name
+from hemicycle.identity.decisions.claims import Source
+from hemicycle.identity.decisions.facts import Identity, tidy_name
 
 HEADINGS = {
     "session": ["session_id", "sitting", "recording", "file", "date"],

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from hemicycle.archive.writer import Writer
-from hemicycle.core.progress import log
+from hemicycle.core.progress import counted, log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.records import Records
-from hemicycle.identity.decisions.roster import Identity
 from hemicycle.identity.edit import editing
 from hemicycle.identity.linking.groups import Group, recognise
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
@@ -32,7 +32,7 @@ ClipVoices = Callable[[Method], Mapping[str, tuple[Array, float]]]
 
 def apply_clips(archive: Writer, folder: Location, clips: Mapping[str, str], hear: ClipVoices) -> ClipResult:
     """`clips` has each clip's source, and the name of the person in it."""
-    with editing(archive) as editor:
+    with editing(archive, "clips") as editor:
         voices = ArchiveVoices(archive)
         if not (archive.recipe and voices.placed and (calibration := voices.calibrated())):
             raise UsageError(f"{archive.root} has no voiceprints to compare; they come from sound, by --method fused")
@@ -45,9 +45,10 @@ def apply_clips(archive: Writer, folder: Location, clips: Mapping[str, str], hea
         identities = {name: Identity(name, "clips", f"{folder.name}/{name}") for name in references}
         people = [group for person, group in voices.people(editor.roster).items() if editor.speakers_of[person]]
         for name, group in recognise(references, people, calibration):
-            if not editor.name_heard(int(group.person or 0), identities[name]):
+            if not editor.name_recognised(int(group.person or 0), identities[name]):
                 log.warning("The clips of %s sound like person %s, who is known as someone else", name, group.person)
         person_of = {name: editor.person_named(identity) for name, identity in identities.items()}
+        editor.describe(f"Heard the reference clips of {counted(len(person_of), 'name')}")
     records = Records(archive)
     records.write_references(
         records.references() | {person_of[name]: np.mean(own, 0) for name, own in voiceprints.items()}

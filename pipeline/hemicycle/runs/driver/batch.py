@@ -14,6 +14,7 @@ from hemicycle.core.progress import Progress, clock, counted
 from hemicycle.engines.base import Engine
 from hemicycle.engines.task import Outcome
 from hemicycle.errors import BadInput, HemicycleError
+from hemicycle.identity.linking.numbers import carried_over
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.interfaces.method import Method
 from hemicycle.models.files import ModelFiles
@@ -105,7 +106,7 @@ class Batch:
         results = {}
         for job, found in self.results("label", partial(label, version)):
             results[job.entry.session] = tabulate(job, found, recipe, version, self.seconds[job.entry.session])
-        self.archive.publish(results)
+        self.archive.publish(carried_over(self.archive, results))
 
     def _is_alive(self, job: Job) -> bool:
         return any(other is job for other in self.jobs)

@@ -12,6 +12,7 @@ from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
 from hemicycle.core.progress import Progress, counted, log
 from hemicycle.engines.base import Engine
 from hemicycle.errors import UsageError
+from hemicycle.identity.edit import catch_up
 from hemicycle.identity.linking.stage import link
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 from hemicycle.interfaces.extractor import Extractor
@@ -34,6 +35,7 @@ from hemicycle.runs.driver.transcripts import attach_transcripts, find_transcrip
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
+from hemicycle.runs.stages.erase import erase_features
 from hemicycle.runs.stages.extract import method_extractions
 from hemicycle.runs.stages.fit import fitting_method
 from hemicycle.runs.stages.job import Job, method_of
@@ -61,6 +63,7 @@ def run(request: Request, engine: Engine, progress: Progress) -> Summary:
             figures = {"run_seconds": summary.seconds, "run_media_seconds": summary.media_seconds}
             rows = [{"metric": metric, "value": value} for metric, value in figures.items()]
             archive.write_part("metrics", RUN_METRICS, table_of("metrics", rows))
+    catch_up(request.out.uri)
     return summary
 
 
@@ -75,6 +78,7 @@ class _Driver:
     def through(self, inputs: Sequence[Input]) -> Summary:
         request, archive, store = self.request, self.archive, FeatureStore(self.archive.root)
         link(archive)  # what a killed run or `name` left undone, before any labels are replaced
+        erase_features(archive, self.engine)
         failures = FailureLog(archive, request.inputs)
         inputs = inputs or to_retry(request, failures.standing)
         planned = plan_run(request, inputs, archive, self.engine, self.progress)
@@ -109,6 +113,8 @@ class _Driver:
                 "New speakers are not linked to those of %s with older voice features, until --relabel",
                 counted(len(outdated), "session"),
             )
+        link(archive)  # decisions that were made meanwhile
+        erase_features(archive, self.engine)
         store.discard_all_but(archive.catalog.kept())
         return Summary(
             archive.root.uri,

@@ -1,9 +1,7 @@
 """Erase: take what was forgotten out of the stored features, and out of all that was made from them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from msgspec.structs import replace
 
-from hemicycle.archive.entry import Entry
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer
 from hemicycle.engines.base import Engine
@@ -12,26 +10,22 @@ from hemicycle.runs.stages.job import Job, method_of, present_keys
 from hemicycle.runs.stages.thread import thread
 
 
-@dataclass(frozen=True)
-class StoredFeatureEraser:
-    """The `identity.erasure.FeatureEraser` of an archive."""
-
-    archive: Writer
-    engine: Engine
-
-    def erase(self, entries: Sequence[Entry]) -> None:
-        if recipe := self.archive.recipe:
-            jobs = [Job(entry, "", method_of(entry, recipe), FeatureStore(self.archive.root)) for entry in entries]
-            for _, outcome in self.engine.map(_erase, jobs):
-                outcome.unwrap()
-
-    def purge(self) -> None:
-        store, kept = FeatureStore(self.archive.root), self.archive.catalog.kept()
-        if self.archive.recipe and store.latest_fit().version:
+def erase_features(archive: Writer, engine: Engine) -> None:
+    """Finish every pending erasure: rewrite chunks and scatters, fit the projection again, and delete the old ones."""
+    if not (pending := [entry for entry in archive.catalog if entry.erasure.is_pending]):
+        return
+    store, kept = FeatureStore(archive.root), archive.catalog.kept()
+    if recipe := archive.recipe:
+        jobs = [Job(entry, "", method_of(entry, recipe), store) for entry in pending if not entry.erasure.whole]
+        for _, outcome in engine.map(_erase, jobs):
+            outcome.unwrap()
+        if store.latest_fit().version:
             members = frozenset(store.scatter_keys().intersection(entry.scatter_key for entry in kept))
-            version = fit(store, members, fitting_method(kept, self.archive.recipe), self.engine)
-            store.discard_projections_before(version)
-        store.discard_all_but(kept)
+            store.discard_projections_before(fit(store, members, fitting_method(kept, recipe), engine))
+    store.discard_all_but(kept)
+    for entry in pending:
+        archive.catalog.put(replace(entry, erasure=replace(entry.erasure, is_pending=False)))
+    archive.save_catalog()
 
 
 def _erase(job: Job) -> None:

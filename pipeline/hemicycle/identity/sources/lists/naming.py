@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hemicycle.core.progress import Progress, counted
-from hemicycle.identity.decisions.editor import Editor
-from hemicycle.identity.decisions.roster import Identity
+from hemicycle.identity.decisions.editor import Editor, Verdict
+from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.sources.lists.alignment import Alignment, align
 from hemicycle.identity.sources.lists.listing import UNLISTED
 from hemicycle.identity.sources.lists.reading import Sitting
+from hemicycle.identity.sources.proposals import Proposal, propose
 
 _SURE = 0.9  # the probability from which a name is given
 
@@ -19,11 +20,11 @@ class ListResult:
     session: str
     offset: float | None  # the list's time as the recording starts; None where the list does not fit
     unmatched: list[str]  # the names that no speaker got
-    named: int = 0  # speakers
-    overruled: int = 0  # speakers who keep another name, or none, by a user's decision
+    verdicts: Counter[Verdict] = field(default_factory=Counter)  # of speakers
 
 
 def apply_list(sittings: Mapping[str, Sitting], editor: Editor, progress: Progress) -> list[ListResult]:
+    """`editor` must have the source "list"."""
     progress.begin(f"Matching the list to {counted(len(sittings), 'session')}", 2 * len(sittings))
     found: dict[str, Alignment] = {}
     hinted: dict[str, dict[int, int]] = {}
@@ -38,17 +39,12 @@ def apply_list(sittings: Mapping[str, Sitting], editor: Editor, progress: Progre
     outcomes = {
         name: ListResult(name, found[name].offset, [one.name for one in sittings[name].identities]) for name in found
     }
-    votes = _votes(sittings, found, editor)
-    matches = [(name, *match) for name in found for match in _matches(sittings[name], found[name])]
-    # Where one person's speakers got two names, the better supported goes first, and keeps the person.
-    matches.sort(key=lambda match: -votes[editor.person_of[match[:2]]][match[2].key].total())
-    for name, number, identity in matches:
-        outcome = outcomes[name]
-        if editor.name_listed((name, number), identity):
-            outcome.named += 1
-            outcome.unmatched = [other for other in outcome.unmatched if other != identity.name]
-        else:
-            outcome.overruled += 1
+    proposals = [Proposal(name, *match) for name in found for match in _matches(sittings[name], found[name])]
+    for proposal, verdict in zip(proposals, propose(editor, proposals), strict=True):
+        outcome = outcomes[proposal.session]
+        outcome.verdicts[verdict] += 1
+        if verdict == "named":
+            outcome.unmatched = [other for other in outcome.unmatched if other != proposal.identity.name]
     _note_parties(sittings, editor)
     return list(outcomes.values())
 
@@ -96,4 +92,4 @@ def _note_parties(sittings: Mapping[str, Sitting], editor: Editor) -> None:
     for session, sitting in sittings.items():
         for identity, party in sitting.parties.items():
             if person := editor.roster.find(identity.name, identity.official_id):
-                editor.roster.record(person).listed_parties[session] = party
+                editor.set_party(person, party, session)

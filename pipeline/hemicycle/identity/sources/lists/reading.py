@@ -15,7 +15,7 @@ from hemicycle.core.rows import Array
 from hemicycle.core.spreadsheet.dates import read_time_of_day
 from hemicycle.core.spreadsheet.tables import Row, read_rows
 from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.roster import Identity, name_key
+from hemicycle.identity.decisions.facts import Identity, name_key
 from hemicycle.identity.sources.cells import HEADINGS, Days, identity_in, party_in, sessions_in
 from hemicycle.identity.sources.lists.listing import Listing
 

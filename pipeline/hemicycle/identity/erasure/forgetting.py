@@ -1,0 +1,133 @@
+"""Writing an erasure into the log, and the forgotten names out of it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from hemicycle.archive.reader import Archive
+from hemicycle.core.intervals import common, less, seconds, united
+from hemicycle.core.progress import clock, counted, some
+from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
+from hemicycle.identity.decisions.editor import Editor
+from hemicycle.identity.decisions.facts import Apart, Disputed, Fact, Identity, Merged, Named, Party, Role
+from hemicycle.identity.decisions.log import Forgetting, Log
+from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.sessions import links_within
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Who would be forgotten."""
+
+    person: int
+    identity: Identity | None
+    sessions: list[str]
+    seconds: float
+
+    def __str__(self) -> str:
+        official = f", official id {self.identity.official_id}" if self.identity and self.identity.official_id else ""
+        who = (
+            f"{self.identity.name} (person {self.person}{official})"
+            if self.identity
+            else f"person {self.person} (unnamed)"
+        )
+        where = f": {some(self.sessions)}" if self.sessions else ""
+        return f"{who}, who spoke for {clock(self.seconds)} in {counted(len(self.sessions), 'session')}{where}"
+
+
+def subject(editor: Editor, who: str | int) -> Subject:
+    editor.load(_between_labels(editor))
+    own = editor.speakers_of[person := editor.person(who)]
+    return Subject(person, editor.roster.identity(person), sorted({session for session, _ in own}), sum(own.values()))
+
+
+def forget_person(editor: Editor, who: str | int) -> Subject:
+    """Their turns stay, as time that somebody spoke."""
+    found, log = subject(editor, who), editor.log
+    ids = {found.person, *(other for other, kept in editor.roster.merged.items() if kept == found.person)}
+    editor.roster.forgotten |= ids
+    erase_forgotten_time(editor, found.sessions)
+    editor.describe(f"Forgot a person who spoke in {counted(len(found.sessions), 'session')}")
+    editor.decision.forgetting = Forgetting(sorted(ids), identities=[found.identity] if found.identity else [])
+    _strike(log, ids | _left_without_speech(editor))
+    return found
+
+
+def forget_sessions(editor: Editor, sessions: Sequence[str]) -> None:
+    """The names of people who spoke nowhere else go too."""
+    editor.load(_between_labels(editor))
+    here = {person for (session, _), person in editor.person_of.items() if session in sessions}
+    for session in sessions:
+        claims = editor.log.claims(editor.archive.catalog[session], undone_too=True)
+        here |= {one.person for one in claims if isinstance(one, SpeakerClaim | TurnEdit)}
+    people = {editor.roster.resolve(person) for person in here if person} - Records(editor.archive).references().keys()
+    gone = {person for person in people if all(session in sessions for session, _ in editor.speakers_of[person])}
+    editor.describe(f"Forgot {counted(len(sessions), 'session')}: {some(sessions)}")
+    editor.decision.forgetting = Forgetting(sessions=list(sessions))
+    _strike(editor.log, gone | {other for other, kept in editor.roster.merged.items() if kept in gone}, sessions)
+
+
+def check_sessions(archive: Archive, sessions: Iterable[str]) -> None:
+    if unknown := [session for session in sessions if session not in archive.catalog]:
+        raise UsageError(f"{archive.root} has no session {unknown[0]!r}")
+
+
+def erase_forgotten_time(editor: Editor, sessions: Iterable[str]) -> None:
+    """Record the turns and faces of forgotten people in these sessions, where the log lacks them."""
+    editor.replay.cache_clear()
+    for session in sessions:
+        entry, replay = editor.archive.catalog[session], editor.replay(session)
+        known, faces = editor.log.erased(entry), replay.found_as_forgotten()
+        links, _ = links_within(editor.stored(entry.part).earlier(entry), entry)
+        seen = united(span for link in links if link.speaker in faces for span in link.seen)
+        heard = united(span for one in known for span in one.spans)
+        new = [
+            ErasedSpeaker(speaker, spans, overlapped(replay.timeline, speaker), seen)
+            for speaker, spans in replay.forgotten().items()
+            if less(spans, heard) or all(one.speaker != speaker for one in known)
+        ]
+        if new:
+            editor.decision.erased[session] = new
+
+
+def _between_labels(editor: Editor) -> list[str]:
+    return [entry.session for entry in editor.archive.catalog.kept() if entry.session not in editor.finished]
+
+
+def _left_without_speech(editor: Editor) -> set[int]:
+    """People who were once given the erased time and have no speech now: mostly misspellings of the same name."""
+    people = set()
+    for session, erased in editor.decision.erased.items():
+        heard = united(span for one in erased for span in one.spans)
+        for claim in editor.log.claims(editor.archive.catalog[session], undone_too=True):
+            if isinstance(claim, SpeakerClaim | TurnEdit) and claim.person:
+                spans = [claim.span] if isinstance(claim, TurnEdit) else claim.spans
+                if not spans or seconds(common(spans, heard)) > 0:
+                    people.add(claim.person)
+    recognisable = Records(editor.archive).references()
+    return {one for one in people if not (editor.speakers_of[now := editor.roster.resolve(one)] or now in recognisable)}
+
+
+def _strike(log: Log, people: Collection[int], sessions: Collection[str] = ()) -> None:
+    """Delete all that any decision says of these people and sessions, and their names wherever nobody else has them."""
+    facts = [fact for decision in log.decisions for fact in decision.facts]
+    names = {fact.identity for fact in facts if isinstance(fact, Named) and fact.person in people}
+    living = [known for person in log.roster.people if person not in people and (known := log.roster.identity(person))]
+    spelt = {name.name for name in names}
+    struck = [name for name in names if not any(name.is_same(known) for known in living)]
+
+    def stays(fact: Fact) -> bool:
+        if fact.person in people or (isinstance(fact, Merged | Apart) and fact.other in people):
+            return False
+        if isinstance(fact, Party | Role | Disputed) and fact.session in sessions:
+            return False
+        if isinstance(fact, Named | Disputed) and fact.identity != log.roster.identity(log.roster.resolve(fact.person)):
+            is_held = any(fact.identity.name == known.name for known in living) if fact.identity.name in spelt else True
+            return is_held and not any(fact.identity.is_same(name) for name in struck)
+        return True
+
+    for decision in log.decisions:
+        decision.facts = list(filter(stays, decision.facts))
+        for by_session in (decision.claims, decision.erased, decision.recordings):
+            for session in sessions:
+                by_session.pop(session, None)

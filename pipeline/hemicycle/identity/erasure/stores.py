@@ -1,0 +1,93 @@
+"""Taking what the log has forgotten out of the catalog and of every store that is not rebuilt by a replay."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from msgspec.structs import replace
+
+from hemicycle.archive.entry import Entry, Erasure
+from hemicycle.archive.failures import read_failures, write_failures
+from hemicycle.archive.schemas import REPORT_FOLDER
+from hemicycle.archive.writer import Writer
+from hemicycle.core.intervals import Intervals
+from hemicycle.identity.decisions.facts import Identity
+from hemicycle.identity.decisions.log import Log
+from hemicycle.identity.decisions.records import Records
+
+
+@dataclass(frozen=True)
+class Erasing:
+    """What is to go. Any of it may be empty."""
+
+    people: set[int]  # all the ids that they ever had
+    identities: Sequence[Identity]  # their names and official ids
+    heard: Mapping[str, Intervals]  # by session
+    sessions: Sequence[str]  # that are forgotten whole
+
+
+def _stores() -> list[Callable[[Writer, Erasing], None]]:
+    """Every store of personal data has a function here, which must be safe to call again."""
+    return [_report, _references, _optional_tables, _whole_sessions]
+
+
+def erase_from_stores(archive: Writer, log: Log) -> None:
+    """Sessions whose features must be erased too are left with `Erasure.is_pending`."""
+    pending = [one.forgetting for one in log.decisions if one.forgetting and not one.forgetting.is_done]
+    entries = [new for session in log.sessions() if (new := _with_erasures(archive.catalog.get(session), log))]
+    if not (pending or entries):
+        return
+    erasing = Erasing(
+        {person for one in pending for person in one.people},
+        [identity for one in pending for identity in one.identities],
+        {entry.session: entry.erasure.heard for entry in entries},
+        [session for one in pending for session in one.sessions],
+    )
+    for erase in _stores():
+        erase(archive, erasing)
+    archive.withdraw(erasing.heard.keys() - archive.finished_keys().keys())  # what an interrupted run left of them
+    for entry in entries:
+        archive.catalog.put(entry)
+    archive.save_catalog()
+    for forgetting in pending:
+        forgetting.identities, forgetting.is_done = [], True
+    if pending:
+        log.save()
+
+
+def _with_erasures(entry: Entry | None, log: Log) -> Entry | None:
+    """The entry with the log's erasures, if it lacks any."""
+    if not entry or entry.erasure.whole or not (erased := log.erased(entry)):
+        return None
+    new = entry.erasing(list(chain(*(one.spans for one in erased))), list(chain(*(one.seen for one in erased))))
+    return None if new == entry else new
+
+
+def _report(archive: Writer, _: Erasing) -> None:
+    (archive.root / REPORT_FOLDER).delete()
+
+
+def _references(archive: Writer, _: Erasing) -> None:
+    """Only those of people who still have a name are read, and so written back."""
+    Records(archive).write_references(Records(archive).references())
+
+
+def _optional_tables(archive: Writer, erasing: Erasing) -> None:
+    archive.erase_optional(erasing.heard)
+
+
+def _whole_sessions(archive: Writer, erasing: Erasing) -> None:
+    """The catalog keeps each one's id and fingerprints, by which later runs pass it over."""
+    if not erasing.sessions:
+        return
+    catalog = archive.catalog
+    archive.remove(erasing.sessions)
+    for part, sessions in catalog.by_part(erasing.sessions).items():
+        Records(archive).write_links(part, dict.fromkeys(sessions))
+    entries = [catalog[session] for session in erasing.sessions]
+    addresses = {address for entry in entries for address in (entry.file.address, *entry.file.copies)}
+    write_failures(archive, {key: fault for key, fault in read_failures(archive).items() if key not in addresses})
+    for entry in entries:
+        file, recording = replace(entry.file, copies={}), replace(entry.recording, source="")
+        erasure = Erasure(whole=True, is_pending=True)
+        catalog.put(Entry(entry.session, entry.part, file, recording, entry.choices, erasure=erasure))
