@@ -15,6 +15,8 @@ from hemicycle.api.arguments import (
     session_ids,
     whole,
 )
+from hemicycle.api.editing import Decisions
+from hemicycle.api.naming import NameSources
 from hemicycle.api.settings import ClipKeywords
 from hemicycle.archive.publishing import write_public_copy
 from hemicycle.archive.reader import Archive
@@ -31,7 +33,7 @@ def open_archive(uri: Place) -> "OpenArchive":
     return OpenArchive(uri)
 
 
-class OpenArchive(Archive):
+class OpenArchive(Decisions, NameSources):
     """Each call sees the archive as it is then, so one object serves a whole notebook."""
 
     def __dir__(self) -> list[str]:

@@ -6,9 +6,12 @@ from datetime import date, datetime
 from typing import SupportsIndex
 
 from hemicycle.core.progress import Progress
+from hemicycle.core.spreadsheet.tables import seconds_in
 from hemicycle.errors import UsageError
 
 Day = date | str | None
+Time = float | str
+"""Seconds, or text such as "1:02:03"."""
 Sessions = str | Iterable[str]
 ProgressCallback = Callable[[str, float], object]
 """Takes the stage's description, and how much of that stage is done, from 0 to 1."""
@@ -52,3 +55,7 @@ def whole(number: SupportsIndex | None) -> int | None:
 def check_choice(what: str, given: str, choices: Collection[str]) -> None:
     if given not in choices:
         raise UsageError(f"There is no {what} {given!r}; choose one of {', '.join(choices)}")
+
+
+def seconds_of(time: Time) -> float:
+    return seconds_in(str(time), "The time")

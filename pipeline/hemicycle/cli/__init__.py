@@ -61,10 +61,15 @@ class _Commands(click.Group):
 
 
 class _StandardError(logging.Handler):
+    """Lines that go to a file or a scheduler begin with the time."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._is_timed = not sys.stderr.isatty()
+
     def emit(self, record: logging.LogRecord) -> None:
-        stream = sys.stderr  # looked up now, as progress bars redirect it
-        time = "" if stream.isatty() else f"{datetime.fromtimestamp(record.created, UTC):%Y-%m-%dT%H:%M:%SZ} "
-        print(time + self.format(record), file=stream, flush=True)
+        time = f"{datetime.fromtimestamp(record.created, UTC):%Y-%m-%dT%H:%M:%SZ} " if self._is_timed else ""
+        print(time + self.format(record), file=sys.stderr, flush=True)  # looked up now, as progress bars redirect it
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -9,12 +9,9 @@ from hemicycle.cli.naming.output import show_tally
 
 
 def _from_csv(archive: str, given: dict[str, Any]) -> None:
-    from hemicycle.identity.edit import editing
-    from hemicycle.identity.sources.assignments import apply_file
+    from hemicycle.identity.sources.files import name_from_assignments
 
-    with editing(archive) as editor:
-        apply_file(given["csv"], given["session"], editor)
-    click.echo(editor.change)
+    click.echo(name_from_assignments(archive, given["csv"], given["session"]))
     show_tally(archive)
 
 

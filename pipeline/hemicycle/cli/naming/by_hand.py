@@ -14,33 +14,13 @@ Given = dict[str, Any]
 
 
 def assign(archive: str, given: Given) -> None:
-    from hemicycle.identity.decisions.facts import Identity, tidy_name
-    from hemicycle.identity.edit import editing
-    from hemicycle.identity.operations import times
-    from hemicycle.identity.sources.assignments import Assignment
+    from hemicycle.identity import by_hand
 
-    place, person, name, party = _place(given), given["person"], tidy_name(given["name"] or ""), given["party"]
-    if given["no_party"] and party:
+    if given["no_party"] and given["party"]:
         raise click.UsageError("Give --party or --no-party, not both")
-    party = "" if given["no_party"] else party and tidy_name(party)
-    if not (name or party is not None or (place and person)):
-        raise click.UsageError("Give a NAME")
-    if given["official_id"] and not name:
-        raise click.UsageError("--official-id needs the NAME too")
-    if place and name and person:
-        raise click.UsageError("Say who it is by NAME or by --person, not both")
-    if given["overlap"] and not (place and place.is_stretch):
-        raise click.UsageError("--overlap needs --from and --to")
-    identity = Identity(name, "user", None, given["official_id"]) if name else None
-    with editing(archive) as editor:
-        if place and place.is_stretch and place.span:
-            wording = f"Gave {times(place.span, place.session)}{', as an overlap,' * given['overlap']} to "
-        elif place and (name or person):
-            wording = f"Named speaker {place.speaker(editor)[1]} of {place.session} as "
-        else:
-            wording = "Named " if name else "Set the party of " if party else "Removed the party of "
-        editor.describe(wording, Assignment(place, person, identity, party, given["overlap"]).apply(editor))
-    click.echo(editor.change)
+    party = "" if given["no_party"] else given["party"]
+    who = given["name"], given["person"], _place(given)
+    click.echo(by_hand.assign(archive, *who, party, given["official_id"], given["overlap"]))
 
 
 def _merge(archive: str, given: Given) -> None:
@@ -89,14 +69,9 @@ def _flag(option: str, text: str) -> Callable:
 
 
 def _place(given: Given) -> "Place | None":
-    from hemicycle.identity.sources.assignments import Place
+    from hemicycle.identity.by_hand import place_of
 
-    session, speaker, at, start, end = (given[name] for name in ("session", "speaker", "at", "start", "end"))
-    if (start is None) != (end is None):
-        raise click.UsageError("--from and --to go together")
-    if sum(way is not None for way in (speaker, at, start)) != bool(session):
-        raise click.UsageError("Give --session with one of --speaker, --at, or --from and --to")
-    return Place(session, speaker, at if start is None else start, end) if session else None
+    return place_of(*(given[name] for name in ("session", "speaker", "at", "start", "end")))
 
 
 _MERGE = click.option("--merge", nargs=2, metavar="KEPT OTHER", help="Make one person of two, by id or name.")

@@ -1,0 +1,43 @@
+"""Naming from files, as methods. Each loads what it needs when it is first called."""
+
+import os
+from typing import TYPE_CHECKING
+
+from hemicycle.api.arguments import ProgressCallback, progress_to
+from hemicycle.archive.reader import Archive
+from hemicycle.core.storage import Place
+
+if TYPE_CHECKING:
+    from hemicycle.identity.edit import Change
+    from hemicycle.identity.sources.clips import ClipResult
+    from hemicycle.identity.sources.files import ListOutcome
+
+
+class NameSources(Archive):
+    """`name_from_x` is `hemicycle name --x`. Each call is one decision, which `undo` takes back whole."""
+
+    def name_from_csv(self, path: Place, session: str | None = None) -> "Change":
+        """Assignments: a name, with a person, a speaker or times. A workbook serves too."""
+        from hemicycle.identity.sources.files import name_from_assignments
+
+        return name_from_assignments(self.root.uri, os.fspath(path), session)
+
+    def name_from_list(
+        self, path: Place, session: str | None = None, progress: ProgressCallback | None = None
+    ) -> "ListOutcome":
+        """An official speaker list: session, name and start."""
+        from hemicycle.identity.sources.files import name_from_list
+
+        return name_from_list(self.root.uri, os.fspath(path), session, progress_to(progress))
+
+    def name_from_clips(
+        self, folder: Place, models: Place | None = None, progress: ProgressCallback | None = None
+    ) -> "ClipResult":
+        """Reference recordings, in one subfolder for each person."""
+        from hemicycle.archive.writer import writing
+        from hemicycle.engines import open_engine
+        from hemicycle.runs.driver.request import models_folder
+        from hemicycle.runs.reference_clips import name_from_clips
+
+        with writing(self.root.uri) as archive, open_engine() as engine:
+            return name_from_clips(archive, os.fspath(folder), models_folder(models), engine, progress_to(progress))

@@ -1,0 +1,61 @@
+"""An open archive's methods do what the commands do."""
+
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+
+from hemicycle import open_archive
+from hemicycle.errors import UsageError
+from tests.made_up import build, command
+
+EDITS = {
+    "name 'Member 3' --session first --speaker 3 --party Green --official-id 77": lambda archive: archive.name(
+        "Member 3", session="first", speaker=np.int32(3), party="Green", official_id=77
+    ),
+    "name 'Member 4' --session first --from 0:11 --to 12.5": lambda archive: archive.name(
+        "Member 4", session="first", start="0:11", end=np.float32(12.5)
+    ),
+    "name --person 1 --no-party": lambda archive: archive.name(person=np.int64(1), party=""),
+    "name --session first --at 36 --split": lambda archive: archive.split_turn("first", 36),
+    "name --session first --at 35 --confirm": lambda archive: archive.confirm_turn("first", 35),
+    "name --session first --at 38 --delete": lambda archive: archive.delete_turn("first", 38),
+    "name --session first --speaker 2 --chair": lambda archive: archive.mark_chair("first", 2),
+    "name --merge 'Member 1' 'Member 4'": lambda archive: archive.merge("Member 1", "Member 4"),
+    "name --merge 2 4": lambda archive: archive.merge(2, 4),
+    "name --session first --speaker 2 --detach": lambda archive: archive.detach("first", 2),
+    "name --person 77 --clear": lambda archive: archive.clear_name(77),
+    "name --csv names.csv": lambda archive: archive.name_from_csv("names.csv"),
+    "undo": lambda archive: archive.undo(),
+}
+
+
+@pytest.fixture
+def archive(sample, tmp_path):
+    archive = open_archive(build(tmp_path / "archive", sample))
+    archive.name("Member 1", session="first", speaker=1, party="Red")
+    return archive
+
+
+def test_each_method_gives_its_commands_result(archive, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "names.csv").write_text("session,speaker,name\nfirst,2,Member 5\n")
+    twin = open_archive(shutil.copytree(tmp_path / "archive", tmp_path / "twin"))
+    for line, method in EDITS.items():
+        word, *rest = shlex.split(line)
+        change = method(archive)
+        assert change.number == archive.history()[-1].number, line
+        assert command(word, "twin", *rest).stdout.startswith(str(change))
+        assert all(archive.table(name) == twin.table(name) for name in ("turns", "speakers", "people")), line
+
+
+def test_forgetting_says_whom_and_refuses_a_number_that_fits_two(archive):
+    archive.name("Member 3", person=3, official_id=1)
+    with pytest.raises(UsageError, match="fits two people"):
+        archive.forget(person=1)
+    assert "Member 1" in archive.forget(person="Member 1", dry_run=True)
+    assert "Member 1" in archive.people["name"].to_pylist()
+    archive.forget(person="Member 1"), archive.forget(sessions="silent")
+    assert "Member 1" not in archive.people["name"].to_pylist()
+    assert "silent" not in archive.sessions["session"].to_pylist()
