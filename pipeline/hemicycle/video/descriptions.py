@@ -9,7 +9,6 @@ from hemicycle.core.rows import Array
 from hemicycle.video.boxes import crop, in_shares, jpeg, widened
 from hemicycle.video.face_models import FaceModel
 from hemicycle.video.faces import Face, FaceAnalyser, Still
-from hemicycle.video.lips import Patcher
 from hemicycle.video.tables import FaceEmbeddings, Thumbnails
 
 _THUMBNAIL_SECONDS = 30.0  # a thumbnail is kept this often, since one person may take another's place
@@ -76,7 +75,7 @@ def _quality(still: Still, face: Face) -> float:
     """Higher for a face that is clear, large and turned to the camera. Contrast is low in a flash or a fade."""
     left, right, nose = face.landmarks[:3, 0]
     frontal = 1 - abs(2 * nose - left - right) / max(right - left, 1)
-    contrast = float(Patcher(face)(still.grey).std())
+    contrast = float(crop(still.grey, face.box, (16, 16)).std())
     return face.score * math.sqrt(face.box[3]) * contrast * (_AWKWARD if face.pose else max(frontal, _AWKWARD))
 
 

@@ -23,6 +23,7 @@ _PINS = {"face_detector": hub.FACE_DETECTOR, "face": hub.FACE}  # by role
 
 class FaceModel(ABC):
     calibration: ClassVar[FaceCalibration]
+    detection_seconds: ClassVar[float]  # between detections of a face whose lips are watched
     embedding_seconds: ClassVar[float]  # the least time between two embeddings of one face
 
     @property
@@ -46,7 +47,7 @@ class BuiltinFaceModel(FaceModel):
     """Needs no file, and tells people apart only within one day."""
 
     calibration = APPEARANCE
-    embedding_seconds = 0.0
+    detection_seconds, embedding_seconds = 0.7, 0.0
 
     @property
     def space(self) -> str:
@@ -66,7 +67,7 @@ class NeuralFaceModel(FaceModel):
     embedder: ModelChoice
 
     calibration = SFACE
-    embedding_seconds = 5.0
+    detection_seconds, embedding_seconds = 1.5, 5.0
 
     @property
     def space(self) -> str:

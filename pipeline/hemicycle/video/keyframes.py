@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from hemicycle.media.frame import Frame
 from hemicycle.media.video import Coded, VideoReader
-from hemicycle.video.shots import SAME_SHOT, DownscaledFrame
+from hemicycle.video.difference import SAME_SHOT, DownscaledFrame
+from hemicycle.video.shots import ShotFinder
 
 NEAR_SECONDS, FAR_SECONDS = 0.4, 7.0  # the least lengths of the two kinds of jump
 
@@ -18,8 +19,10 @@ _PLAIN_CUT = 20.0  # the distance between pictures that no slow pan gives
 
 
 class KeyframeSkipper:
-    def __init__(self, reader: VideoReader) -> None:
-        self._reader = reader
+    """Moves a reader from keyframe to keyframe, wherever no change of shot can lie between them."""
+
+    def __init__(self, reader: VideoReader, shots: ShotFinder) -> None:
+        self._reader, self._shots = reader, shots
         self._barred_until = -math.inf
         self._goal: tuple[list[Coded], Frame, DownscaledFrame] | None = None  # the way to a keyframe, and its picture
 
@@ -46,14 +49,14 @@ class KeyframeSkipper:
         if obstacles:
             self._barred_until = obstacles[0] if seconds == NEAR_SECONDS else -math.inf
         elif frame := self._reader.peek(way[-1]):
-            self._goal = way, frame, DownscaledFrame(frame)
+            self._goal = way, frame, DownscaledFrame.of(frame)
         return self._goal is not None
 
     def _take(self, seen: DownscaledFrame) -> Frame | None:
         if self._goal is None:
             return None
         way, frame, picture = self._goal
-        distance = seen.distance(picture)
+        distance = self._shots.distance(seen, picture)
         passable = distance <= SAME_SHOT or (distance > _PLAIN_CUT and _cuts_on_keyframe(way))
         return frame if passable and self._reader.jump(way[-1]) else None
 

@@ -1,5 +1,7 @@
 """How a mouth moves, and how well that keeps time with the sound."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -31,15 +33,24 @@ class Patcher:
         length = max(float(np.hypot(*down)), 1e-6)
         scale = max(length / _EYES_TO_MOUTH, _LEAST_SIDE * face.box[3]) / FACE_SIDE
         self.axes = np.array([[down[1], down[0]], [-down[0], down[1]]]) * scale / length  # from patch to picture
-        self._averaged = min(max(round(scale), 1), 4)
-        corner = mouth - 0.5 - self.axes @ (_MOUTH + 0.5 - 0.5 / self._averaged)
-        self._to_picture = np.c_[self.axes / self._averaged, corner]
+        self.halvings = max(round(math.log2(scale)), 0)  # of the picture, so that a patch need not average pixels
+        self._corner = mouth - self.axes @ _MOUTH
 
-    def __call__(self, grey: Array, offset: Array | float = 0.0) -> Array:
-        """(SIDE, SIDE), for the face moved by so many pixels."""
-        to_picture = self._to_picture.copy()
-        to_picture[:, 2] += offset
-        return sampled(grey, to_picture, (SIDE, SIDE), self._averaged)
+    def __call__(self, halved: Array, offset: Array | float = 0.0) -> Array:
+        """(SIDE, SIDE), from a picture that was halved `halvings` times, for the face moved by so many pixels."""
+        to_picture = np.empty((2, 3))
+        to_picture[:, :2], to_picture[:, 2] = self.axes, self._corner + offset
+        to_picture /= 1 << self.halvings
+        to_picture[:, 2] -= 0.5
+        return sampled(halved, to_picture, (SIDE, SIDE), 1)
+
+
+def halved(grey: Array, times: int) -> Array:
+    for _ in range(times):
+        grey = cv2.resize(
+            grey[: len(grey) & ~1, : grey.shape[1] & ~1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
+        )
+    return grey
 
 
 def measure(times: Array, patches: Array, loudness: Loudness | None) -> tuple[float, float, Array]:

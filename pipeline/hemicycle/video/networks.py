@@ -32,11 +32,11 @@ class NeuralAnalyser(FaceAnalyser):
         self._detector, self._embedder = detector, embedder
 
     def search(self, still: Still, attempt: int) -> list[Face]:
-        return self.find(still.colour)
+        return [face for face in self.find(still.colour) if _is_readable(face, still)]
 
     def refind(self, still: Still, expected: Face) -> Face | None:
         found = self.locate(still.colour, expected)
-        return found if found and found.box[3] > max(_SMALLEST * min(still.grey.shape), _LEAST_PIXELS) else None
+        return found if found and _is_readable(found, still) else None
 
     def embed(self, still: Still, face: Face) -> Array:
         sharp = face.box[3] >= _ALIGNED_SIDE or still.frame.height <= len(still.grey)
@@ -98,6 +98,10 @@ class NeuralAnalyser(FaceAnalyser):
                 score = (sure - 0.5) / (_CLEAR_CONFIDENCE - 0.5)
                 faces.append(Face(box, (anchor + raw_marks.reshape(5, 2)) * stride, score))
         return faces
+
+
+def _is_readable(face: Face, still: Still) -> bool:
+    return bool(face.box[3] > max(_SMALLEST * min(still.grey.shape), _LEAST_PIXELS))
 
 
 def _scaled(face: Face, scale: float) -> Face:

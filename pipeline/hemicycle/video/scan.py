@@ -13,9 +13,10 @@ from hemicycle.core.rows import Rows
 from hemicycle.media.recording import Chunk, Picture
 from hemicycle.media.video import opened_video
 from hemicycle.models.files import ModelFiles
+from hemicycle.video.difference import DownscaledFrame
 from hemicycle.video.face_models import FaceModel
 from hemicycle.video.keyframes import FAR_SECONDS, KeyframeSkipper
-from hemicycle.video.shots import DownscaledFrame, ShotFinder
+from hemicycle.video.shots import ShotFinder
 from hemicycle.video.speaking import in_doubt
 from hemicycle.video.tables import Bounds, Cuts, SpeechCues
 from hemicycle.video.tracker import CLIP_SECONDS, Tracker
@@ -50,10 +51,10 @@ def scan(chunk: Chunk, picture: Picture, heard: SpeechCues | None, model: FaceMo
     tracker = Tracker(model, files, heard.loudness if heard else None, pace.patience)
     attention = _Attention(pace, heard)
     with opened_video(chunk.recording, chunk.start - _MARGIN_SECONDS, rough=pace.thrifty) as reader:
-        skipper, frame = KeyframeSkipper(reader), reader.step()
+        skipper, frame = KeyframeSkipper(reader, shots), reader.step()
         first = shot_start = frame.time if frame else math.inf
         while frame:
-            time, seen = frame.time, DownscaledFrame(frame)
+            time, seen = frame.time, DownscaledFrame.of(frame)
             if shots.add(seen):
                 shot_start = time
                 tracker.begin_shot()

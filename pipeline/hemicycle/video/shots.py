@@ -4,48 +4,22 @@ from collections import deque
 from dataclasses import dataclass
 from statistics import median
 
-import cv2
 import numpy as np
 
 from hemicycle.core.intervals import Intervals
-from hemicycle.media.frame import Frame
+from hemicycle.video.difference import CUT, SAME_SHOT, DownscaledFrame, Window, difference
 
-# Distances are `DownscaledFrame.distance`. Within a shot, people's gestures reach about 5 between frames and 10 over
-# seconds. Cuts start at about 14 when the backdrop stays, and are over 25 otherwise.
-SAME_SHOT = 11.0
-_CUT = 9.0
-_DISSOLVED = 14.0
+_DISSOLVED = 14.0  # the least distance between the ends of a dissolve
 _ABRUPT = 2.5  # how many times the motion on both sides a cut must exceed
 
-_SIZE = (64, 36)
-_NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
-_CHANNEL_WEIGHTS = np.array([[1, 2, 2]], np.float32)  # colour spans about half the range of brightness
-_FULL_CHANGE = 40  # a small bright change, such as a caption, counts no more than its area
-
-_FLURRY_SECONDS = 0.25  # cuts closer than this are one transition, or a flash
+_BURST_SECONDS = 0.25  # cuts closer than this are one transition, or a flash
 _DISSOLVE_SECONDS = 3.0
 _BLEND_ERROR = 0.3  # midway through a dissolve a frame is near the mean of both ends; motion misses it by over 0.5
 _RELIT = 0.8  # ends that correlate more than this are one scene in other light
 
 
-class DownscaledFrame:
-    def __init__(self, frame: Frame) -> None:
-        self.time = frame.time
-        self.pixels = frame.yuv(_SIZE)
-        self._most = cv2.dilate(self.pixels, _NEIGHBOURHOOD)
-        self._least = cv2.erode(self.pixels, _NEIGHBOURHOOD)
-
-    def distance(self, other: "DownscaledFrame") -> float:
-        """0 to 40: the mean change in levels that a shift of one pixel does not explain."""
-        change = cv2.transform(cv2.max(self._beyond(other), other._beyond(self)), _CHANNEL_WEIGHTS)
-        return cv2.mean(np.minimum(change, _FULL_CHANGE))[0]
-
-    def _beyond(self, other: "DownscaledFrame") -> cv2.typing.MatLike:
-        return cv2.max(cv2.subtract(self.pixels, other._most), cv2.subtract(other._least, self.pixels))
-
-
 @dataclass
-class _Flurry:
+class _Burst:
     """Abrupt changes in quick succession, not yet judged."""
 
     before: DownscaledFrame
@@ -53,66 +27,72 @@ class _Flurry:
     start: float
     end: float
     peak: float
+    window: Window | None  # in which the first of them lay
     later_steps: list[float]
 
 
 class ShotFinder:
-    """Takes frames in order, at any spacing."""
+    """Finds the changes of shot among frames that are added in order, at any spacing."""
 
     def __init__(self, frame_seconds: float) -> None:
         self._frame_seconds = frame_seconds
         self._changes: Intervals = []
         self._recent: deque[DownscaledFrame] = deque()
         self._steps: deque[float] = deque([0.0], maxlen=5)
-        self._flurry: _Flurry | None = None
+        self._burst: _Burst | None = None
+        self._window: Window | None = None  # that of the last cut
         self.dissolving = False
+
+    def distance(self, one: DownscaledFrame, other: DownscaledFrame) -> float:
+        return difference(one, other, self._window)[0]
 
     def add(self, picture: DownscaledFrame) -> bool:
         """Whether a new shot may have begun with this frame, or just before it."""
-        if self._flurry and picture.time > self._flurry.end + _FLURRY_SECONDS:
-            self._judge_flurry()
+        if self._burst and picture.time > self._burst.end + _BURST_SECONDS:
+            self._judge_burst()
         abrupt = bool(self._recent) and self._is_abrupt(self._recent[-1], picture)
         self._recent.append(picture)
         while len(self._recent) > 2 and self._recent[1].time < picture.time - _DISSOLVE_SECONDS:
             self._recent.popleft()
         self.dissolving = False
-        return abrupt or (not self._flurry and self._has_dissolved())
+        return abrupt or (not self._burst and self._has_dissolved())
 
     def finish(self) -> Intervals:
         """The start and end of each change of shot."""
-        self._judge_flurry()
+        self._judge_burst()
         return self._changes
 
     def _is_abrupt(self, last: DownscaledFrame, picture: DownscaledFrame) -> bool:
-        step, gap = last.distance(picture), picture.time - last.time
-        after_jump = gap > 2 * _FLURRY_SECONDS
-        if step <= (SAME_SHOT if after_jump else max(_CUT, _ABRUPT * median(self._steps))):
+        (step, window), gap = difference(last, picture, self._window), picture.time - last.time
+        after_jump = gap > 2 * _BURST_SECONDS
+        if step <= (SAME_SHOT if after_jump else max(CUT, _ABRUPT * median(self._steps))):
             if not after_jump:
                 self._steps.append(step)
-                if self._flurry:
-                    self._flurry.later_steps.append(step)
+                if self._burst:
+                    self._burst.later_steps.append(step)
             return False
         # The cut lies among the frames that were thinned out, if there are any. A jump passes none.
         at = picture.time - (0 if after_jump else max(gap - self._frame_seconds, 0) / 2)
-        if self._flurry:
+        if self._burst:
             self._steps.append(step)  # a change that goes on is motion
-            self._flurry.after, self._flurry.end, self._flurry.peak = picture, at, max(self._flurry.peak, step)
+            self._burst.after, self._burst.end, self._burst.peak = picture, at, max(self._burst.peak, step)
         else:
-            self._flurry = _Flurry(last, picture, at, at, step, [])
+            self._burst = _Burst(last, picture, at, at, step, window, [])
         return True
 
-    def _judge_flurry(self) -> None:
-        flurry, self._flurry = self._flurry, None
-        if not flurry or flurry.peak <= _ABRUPT * median(flurry.later_steps or [0]):
+    def _judge_burst(self) -> None:
+        burst, self._burst = self._burst, None
+        if not burst or burst.peak <= _ABRUPT * median(burst.later_steps or [0]):
             return
-        if flurry.before.distance(flurry.after) > _CUT:
-            self._record(flurry.start, flurry.end)
+        if self.distance(burst.before, burst.after) > CUT:
+            self._window = burst.window
+            self._record(burst.start, burst.end)
 
     def _has_dissolved(self) -> bool:
-        if len(self._recent) < 3 or self._recent[0].distance(self._recent[-1]) < _DISSOLVED:
+        if len(self._recent) < 3 or self.distance(self._recent[0], self._recent[-1]) < _DISSOLVED:
             return False
         times = np.array([picture.time for picture in self._recent])
-        pixels = np.array([picture.pixels[::2, ::2] for picture in self._recent], np.float32)
+        pixels = np.array([picture.pixels[self._window or ()][::2, ::2] for picture in self._recent], np.float32)
         # The ends are narrowed once, so that motion before the dissolve does not count against it.
         first = int(np.flatnonzero(_blend(pixels)[0] < 0.05)[-1])
         times, pixels = times[first:], pixels[first:]
@@ -120,7 +100,7 @@ class ShotFinder:
         midway = (share > 0.2) & (share < 0.8)
         if not midway.any() or error[midway].mean() > _BLEND_ERROR:
             return False
-        self.dissolving = share[times <= max(times[-1] - _FLURRY_SECONDS, times[0])][-1] < 0.96
+        self.dissolving = share[times <= max(times[-1] - _BURST_SECONDS, times[0])][-1] < 0.96
         if self.dissolving or _correlation(pixels[0, ..., 0], pixels[-1, ..., 0]) > _RELIT:
             return False
         start, end = np.interp([0.1, 0.9], np.maximum.accumulate(share), times)
@@ -130,7 +110,7 @@ class ShotFinder:
     def _record(self, start: float, end: float) -> None:
         while self._recent[0].time < end and len(self._recent) > 1:
             self._recent.popleft()
-        if self._changes and start < self._changes[-1][1] + _FLURRY_SECONDS:
+        if self._changes and start < self._changes[-1][1] + _BURST_SECONDS:
             start = self._changes.pop()[0]
         self._changes.append((start, end))
 

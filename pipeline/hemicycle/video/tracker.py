@@ -22,8 +22,8 @@ _MOST_LINES = 576  # larger pictures are halved until they fit
 CLIP_SECONDS = 2.0  # frames are held this long, so that a face found late is followed back
 _LEAST_GAP, _MOST_GAP = 0.03, 0.3  # between frames that flow can follow
 _LEAST_STEPS = 5  # fewer say nothing of lips
-_STILL_SECONDS = 0.7  # between detections of a face that is being watched
-_IDLE_STILL_SECONDS = 1.5  # and of one that is not
+_IDLE_STILL_SECONDS = 1.5  # between detections of a face whose lips are not being watched
+_FLASH = 15  # levels by which a frame is brighter than the last; flow cannot follow that
 _LOST_SECONDS = 11.0  # a face that the detector has not seen for this long is given up
 _LEAST_SCORE = 0.2  # for a new face; one with glasses often gets no more from the cascades
 _MOST_FACES = 12  # the largest are followed, which bounds the cost of a crowd
@@ -56,7 +56,7 @@ class Tracker:
         """`patience` hastens the growth of the waits between searches."""
         self._analyser = model.load(files)
         self._describer = Describer(model, self._analyser)
-        self._patience = patience
+        self._patience, self._still_seconds = patience, model.detection_seconds
         self._loudness = loudness
         self._detections: list[tuple] = []
         self._lips: list[tuple] = []
@@ -89,11 +89,13 @@ class Tracker:
             self._give_up(times[-1] - _LOST_SECONDS)
         clip = self._clip
         searching = frame.time - self._last_search >= self._wait * (_CONTENT if self._faces else 1)
-        due = frame.time - self._last_still >= (_STILL_SECONDS if watching else _IDLE_STILL_SECONDS)
+        due = frame.time - self._last_still >= (self._still_seconds if watching else _IDLE_STILL_SECONDS)
         if not (watching or searching or (due and self._faces)):
             return
         self._lines = self._lines or frame.height >> max(math.ceil(math.log2(frame.height / _MOST_LINES)), 0)
         grey = frame.grey(self._lines)
+        if clip.times and _level(grey) > _level(clip.greys[-1]) + _FLASH:
+            return
         if searching or due or not clip.times:
             clip.stills[len(clip.times)] = Still(frame, grey)
             self._last_still = frame.time
@@ -162,18 +164,23 @@ class Tracker:
 def _trace(greys: list[Array], index: int, face: Face) -> tuple[Array, Array]:
     """From the face in one frame, its offset (n, 2) in pixels and its patch in every frame."""
     patcher = lips.Patcher(face)
+    greys = [lips.halved(grey, patcher.halvings) for grey in greys]
     offsets, patches = np.zeros((len(greys), 2)), np.empty((len(greys), lips.SIDE, lips.SIDE), np.uint8)
     patches[index] = patcher(greys[index])
     for here in chain(range(index + 1, len(greys)), range(index - 1, -1, -1)):
         known = here - 1 if here > index else here + 1
+        patches[here] = patcher(greys[here], offsets[known])
         moved, _, _ = cv2.calcOpticalFlowPyrLK(
-            patches[known], patcher(greys[here], offsets[known]), _EYES_AND_NOSE, None, winSize=(15, 15), maxLevel=1
+            patches[known], patches[here], _EYES_AND_NOSE, None, winSize=(15, 15), maxLevel=1
         )  # type: ignore[call-overload]
-        offsets[here] = (
-            offsets[known] + patcher.axes @ np.sort(moved - _EYES_AND_NOSE, axis=0)[2:4].sum(0) / 2
-        )  # median
+        step = np.sort(moved - _EYES_AND_NOSE, axis=0)[2:4].sum(0) / 2  # the median
+        offsets[here] = offsets[known] + patcher.axes @ step
         patches[here] = patcher(greys[here], offsets[here])
     return offsets, patches
+
+
+def _level(grey: Array) -> float:
+    return float(grey[::24, ::24].mean())
 
 
 def _shares(box: Array, grey: Array) -> Array:

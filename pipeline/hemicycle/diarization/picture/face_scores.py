@@ -1,7 +1,7 @@
-"""What each speaker looks like, and how much a likeness proves in this session.
+"""Log-likelihood ratios that two faces are one person's, calibrated on the session's own speakers.
 
-Where every speaker keeps one look all day, a different face is good evidence of a different speaker. Where many wear
-the same dark suit, a similar one proves little. Both are counted from the session's own speakers.
+Where every speaker looks the same all day, a different face is good evidence of a different speaker. Where many wear
+the same dark suit, a similar one proves little. Both are counted here, starting from the face model's calibration.
 """
 
 import numpy as np
@@ -13,12 +13,14 @@ from hemicycle.video.face_calibration import FaceCalibration, distances
 _PER_SPEAKER = 8  # pairs that stand for a speaker, which keeps the work linear in the session's length
 _BLOCK = 512  # pairs compared at once, which bounds memory
 _LEAST_ODDS = 0.5  # for a pair to stand for its speaker at all
-# The projection is fitted to make a track's looks alike, even if a fixed camera showed one person after another.
-_MOST_IN_ONE_TRACK = 2.5  # log odds
-_APART_SECONDS = 10.0  # pairs closer than this say nothing of how a look lasts
-
+_MOST_ODDS = 30.0  # keeps likelihood ratios within float32
+_APART_SECONDS = 10.0  # pairs closer than this say nothing of how long an appearance lasts
 _PRIOR_SPEAKERS = 2.0  # the weight of the calibration's `one_person`, as speakers seen twice
-_PRIOR_STRANGERS = 0.2
+_PRIOR_STRANGERS = 3  # and of its `stranger_distance`, as pairs of speakers
+_LEAST_TYPICAL = 0.9  # of that distance, for a model that recognises. Less comes of one person split by the voices
+# The projection is fitted to make a track's embeddings alike, even if a fixed camera showed one person after another.
+_MOST_IN_ONE_TRACK = 2.5  # log odds
+_UNPROVEN = 1.0  # the most log odds from a model that sees all of a session's faces as one, as it does with drawings
 
 
 class FaceScorer:
@@ -26,44 +28,49 @@ class FaceScorer:
         """`mistaken` is the share of one speaker's pairs of turns that are expected to be two people's."""
         self._speakers, self._mistaken = speakers, mistaken
         self._calibration, self._grid = calibration, np.array(calibration.distances)
-        self._kept = _representatives(pairs)
-        kept, speaker = self._kept, self._kept.speaker
+        self._kept = kept = _representatives(pairs)
         weight = kept.heard.clip(max=10) / (1 + np.exp(-kept.odds))
-        self._share = weight / np.bincount(speaker, weight, speakers)[speaker]
+        self._share = weight / np.bincount(kept.speaker, weight, speakers)[kept.speaker]
         self._distances = distances(kept.embedding, kept.embedding)
         both = (self._share[:, None] * self._share).astype(np.float32)
-        strangers = speaker[:, None] != speaker
-        seen = float(both[strangers].sum()) / 2
-        typical = float(np.median(self._distances[strangers])) if seen else calibration.stranger_distance
-        self.typical = (seen * typical + _PRIOR_STRANGERS * calibration.stranger_distance) / (seen + _PRIOR_STRANGERS)
+        strangers = kept.speaker[:, None] != kept.speaker
+        self._typical = self._typical_distance(strangers, float(both[strangers].sum()) / 2)
+        # Whether a face can be trusted over a voice.
+        self.recognises = calibration.recognises and self._distances.max(initial=0) > calibration.same_person
         again = ~strangers & (np.abs(kept.start[:, None] - kept.start) > _APART_SECONDS)
         self._one = self._histograms(again, both * 2)
-        self._two = self._histograms(strangers, both / 2).sum(0) + calibration.prior_pairs * np.array(
-            calibration.two_people
-        )
+        two = self._histograms(strangers, both / 2).sum(0) + calibration.prior_pairs * np.array(calibration.two_people)
+        self._two = two / two.sum()
         self._odds = self._odds_by(self._one.sum(0))
 
     @property
     def for_alike(self) -> float:
-        """The log odds that a near-identical look gives for one speaker."""
+        """The log odds for one speaker that two nearly equal embeddings give."""
         return float(self._odds[0])
 
     @property
     def for_unlike(self) -> float:
+        """The same for two that are as far apart as strangers'."""
         return float(self._odds[-1])
 
     def odds(self, apart: Array, doubted: int | None = None) -> Array:
-        """The log-likelihood ratio for one person at each distance. A doubted speaker's own looks have no say in it."""
+        """The log-likelihood ratio for one person at each distance. A doubted speaker's own faces have no say in it."""
         odds = self._odds if doubted is None else self._odds_by(self._one.sum(0) - self._one[doubted])
-        return np.interp(apart / self.typical, self._grid, odds).astype(np.float32)
+        return np.interp(apart / self._typical, self._grid, odds).astype(np.float32)
 
     def of_speakers(self) -> Array:
-        """(speakers, speakers) log odds that two are one. No likeness counts for more than the lips behind it."""
-        sure = np.minimum(self._kept.odds[:, None], self._kept.odds).astype(np.float32)
-        sure = np.where(self._kept.track[:, None] == self._kept.track, sure.clip(max=_MOST_IN_ONE_TRACK), sure)
-        ratios = np.exp(self.odds(self._distances).clip(-sure, sure)) - 1
+        """(speakers, speakers) log odds that two are one. No similarity counts for more than the lips behind it."""
+        kept, alike = self._kept, self.odds(self._distances)
+        one_track = kept.track[:, None] == kept.track
+        own = kept.odds.clip(max=_MOST_ODDS).astype(np.float32)
+        if self.recognises:  # a speaker's other tracks vouch for the same face, and against another
+            others = (kept.speaker[:, None] == kept.speaker) & ~one_track
+            own = (own + (alike.clip(-own, own) * others).sum(1)).clip(0, _MOST_ODDS)
+        sure = np.minimum(own[:, None], own)
+        if not self.recognises:
+            sure = np.where(one_track, sure.clip(max=_MOST_IN_ONE_TRACK), sure)
         shares = self._shares()
-        return np.log1p(shares.T @ ratios @ shares)
+        return _log_mean(shares.T @ np.expm1(alike.clip(-sure, sure)) @ shares)
 
     def of_pairs(self, pairs: TrackSpeakerPairs) -> Array:
         """(pairs, speakers) log odds that each face is each speaker's, going by the other tracks alone."""
@@ -72,9 +79,15 @@ class FaceScorer:
         for first in range(0, len(pairs), _BLOCK):
             block = pairs[first : first + _BLOCK]
             others = block.track[:, None] != self._kept.track
-            ratios = np.exp(self.odds(distances(block.embedding, self._kept.embedding)).clip(-sure, sure)) - 1
-            odds[first : first + _BLOCK] = np.log1p((ratios * others) @ shares / (others @ shares + 1e-3))
+            ratios = np.expm1(self.odds(distances(block.embedding, self._kept.embedding)).clip(-sure, sure))
+            odds[first : first + _BLOCK] = _log_mean((ratios * others) @ shares / (others @ shares + 1e-3))
         return odds * pairs.described[:, None]
+
+    def _typical_distance(self, strangers: Array, seen: float) -> float:
+        usual = self._calibration.stranger_distance
+        median = float(np.median(self._distances[strangers])) if seen else usual
+        typical = (seen * median + _PRIOR_STRANGERS * usual) / (seen + _PRIOR_STRANGERS)
+        return max(typical, _LEAST_TYPICAL * usual) if self._calibration.recognises else typical
 
     def _shares(self) -> Array:
         shares = np.zeros((len(self._kept), self._speakers), np.float32)
@@ -82,18 +95,25 @@ class FaceScorer:
         return shares
 
     def _histograms(self, chosen: Array, weights: Array) -> Array:
-        """(speakers, distances) for the chosen pairs of kept pairs, by the speaker of the first."""
-        bins = np.searchsorted((self._grid[1:] + self._grid[:-1]) / 2, self._distances[chosen] / self.typical)
+        """(speakers, distances) for the chosen couples of kept pairs, by the speaker of the first."""
+        bins = np.searchsorted((self._grid[1:] + self._grid[:-1]) / 2, self._distances[chosen] / self._typical)
         cells = self._kept.speaker[np.nonzero(chosen)[0]] * len(self._grid) + bins
         return np.bincount(cells, weights[chosen], self._speakers * len(self._grid)).reshape(self._speakers, -1)
 
     def _odds_by(self, counted: Array) -> Array:
-        two = self._two / self._two.sum()
-        one = (counted - self._mistaken * counted.sum() * two).clip(0) + _PRIOR_SPEAKERS * np.array(
-            self._calibration.one_person
-        )
-        odds = np.log(one / one.sum()) - np.log(two)
-        return np.maximum.accumulate(odds[::-1])[::-1]  # a nearer look never counts for less
+        if self.recognises:  # two strangers' faces under one voice are then the voice's mistake
+            counted = counted * (self._grid < self._grid[-2])
+        one = (counted - self._mistaken * counted.sum() * self._two).clip(0)
+        one += _PRIOR_SPEAKERS * np.array(self._calibration.one_person)
+        odds = np.log(one / one.sum()) - np.log(self._two)
+        if self._calibration.recognises and not self.recognises:
+            odds = odds.clip(max=_UNPROVEN)
+        return np.maximum.accumulate(odds[::-1])[::-1]  # a nearer face never counts for less
+
+
+def _log_mean(excess: Array) -> Array:
+    """The logarithm of a mean likelihood ratio, given less 1 so that missing terms count as even odds."""
+    return np.log1p(excess.clip(1e-6 - 1))
 
 
 def _representatives(pairs: TrackSpeakerPairs) -> TrackSpeakerPairs:

@@ -1,48 +1,58 @@
-"""Revising the voices' labels where faces give reason to. Where they give none, the labels stay as they are."""
+"""Revising the voices' labels where faces give reason to. Where they give none, the labels stay as they are.
+
+Labels are arrays with one speaker per segment, numbered from 0 without gaps.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from hemicycle.audio.segments import Segments
 from hemicycle.core.grouping import paired, renumbered
-from hemicycle.core.labelling import BRIDGE_SECONDS, NOBODY
+from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Array, coinciding
 from hemicycle.diarization.picture.face_scores import FaceScorer
 from hemicycle.diarization.picture.pairs import PairScorer, SegmentOverlaps, TrackSpeakerPairs
+from hemicycle.diarization.picture.splitting import TELLING, face_of_segments, other_faces
 from hemicycle.diarization.picture.track_labels import TrackAssignment
 from hemicycle.diarization.voice.speakers import Voices
-from hemicycle.video.face_calibration import distances
 
-_ROUNDS = 2
-_TELLING = 1.0  # log odds below which the picture changes nothing
-_SURE_LIPS = 2.0  # log odds from which a face may found a speaker of its own
+_ROUNDS = 3
 _SAME_TRACK = 4.0  # log odds that a face which goes on speaking gives to its speaker, per whole segment
 _FAMILIAR = 1.5  # log odds from which a silent face is taken for a speaker's
-_MOST_FOR_LOOK = 3.0  # log odds that a familiar face is speaking, or an unfamiliar one is not
-_BREATH_SECONDS = 0.3
-_SEGMENTS_PER_PAUSE = 10  # of one second
+_MOST_FOR_FACE = 3.0  # log odds that a familiar face is speaking, or an unfamiliar one is not
 _SEGMENT_SECONDS = 1.5
 
 
+class _Survey(NamedTuple):
+    pairs: TrackSpeakerPairs
+    overlaps: SegmentOverlaps
+    faces: FaceScorer
+
+
 def fuse(voices: Voices, scorer: PairScorer, labels: Array, count: int | None) -> Array:
-    """Labels from sound and picture, from those of the sound. Unchanged labels are the very array given."""
+    """Labels from sound and picture, from those of the sound. Unchanged labels are the very array given.
+
+    A speaker whom the face joined keeps one cluster for each way that they sound, so that each is scored by itself.
+    """
+    if not (scorer.pairs(labels)[0].odds > TELLING).any():
+        return labels
+    clusters = labels
     for _ in range(_ROUNDS):
-        revised = labels
-        if not (scorer.pairs(labels)[0].odds > _TELLING).any():
+        revised = clusters if count else _split(voices, scorer, clusters)
+        speakers = np.arange(revised.max() + 1) if count else _merger(voices, scorer, revised)
+        revised = _smoothed(voices, scorer, revised, speakers)
+        if np.array_equal(revised, clusters) or (count and revised.max() != clusters.max()):
             break
-        if count is None:
-            revised = _merged(voices, scorer, _split(voices, scorer, revised))
-        revised = _smoothed(voices, scorer, revised)
-        if np.array_equal(revised, labels) or (count and revised.max() != labels.max()):
-            break
-        labels = revised
-    return labels
+        clusters = revised
+    revised = clusters if count else _merger(voices, scorer, clusters)[clusters]
+    return labels if np.array_equal(revised, labels) else revised
 
 
 def assign_tracks(voices: Voices, scorer: PairScorer, labels: Array) -> tuple[TrackAssignment, FaceScorer]:
-    """Whose face each track is, and when it is the one speaking, by its lips and its look together."""
+    """Whose face each track is, and when it is the one speaking, by its lips and its embedding together."""
     pairs, _, faces = _survey(voices, scorer, labels)
     whose = faces.of_pairs(pairs)
-    familiar = whose[np.arange(len(pairs)), pairs.speaker].clip(-_MOST_FOR_LOOK, _MOST_FOR_LOOK)
+    familiar = whose[np.arange(len(pairs)), pairs.speaker].clip(-_MOST_FOR_FACE, _MOST_FOR_FACE)
     odds = pairs.odds + familiar * np.minimum(pairs.heard, 1)
     chosen = np.flatnonzero(odds > 0)
     owner = np.full(len(scorer.video.tracks), NOBODY)
@@ -58,93 +68,64 @@ def assign_tracks(voices: Voices, scorer: PairScorer, labels: Array) -> tuple[Tr
     return TrackAssignment(owner, dict(zip(keys, odds[chosen].tolist(), strict=True))), faces
 
 
-def _survey(voices: Voices, scorer: PairScorer, labels: Array) -> tuple[TrackSpeakerPairs, SegmentOverlaps, FaceScorer]:
+def _survey(voices: Voices, scorer: PairScorer, labels: Array) -> _Survey:
     pairs, overlaps = scorer.pairs(labels)
-    return pairs, overlaps, FaceScorer(pairs, labels.max() + 1, voices.calibration.mistaken_share, scorer.calibration)
+    faces = FaceScorer(pairs, labels.max() + 1, voices.calibration.mistaken_share, scorer.calibration)
+    return _Survey(pairs, overlaps, faces)
+
+
+def _against_faces(voices: Voices, labels: Array, faces: FaceScorer) -> Array:
+    """(speakers, speakers) log odds from the sound that two are one, as they count against the faces'.
+
+    A shout, a cold or a poor link misleads the voice far more often than its own odds allow. So beside a face that is
+    recognised they count by their logarithm, as a Cauchy error would.
+    """
+    odds = voices.evidence(labels)
+    return np.sign(odds) * np.log1p(np.abs(odds)) if faces.recognises else odds
 
 
 def _split(voices: Voices, scorer: PairScorer, labels: Array) -> Array:
     """A speaker with two faces becomes two, unless the voice outweighs that."""
     pairs, overlaps, faces = _survey(voices, scorer, labels)
-    shown, face_odds = _other_faces(pairs, faces)
-    face = _face_of_segments(scorer.segments, labels, shown * (face_odds < -_TELLING)[shown], pairs, overlaps)
+    shown, face_odds = other_faces(pairs, faces)
+    face = face_of_segments(scorer.segments, labels, shown, face_odds * faces.recognises, pairs, overlaps)
     if not face.any():
         return labels
     trial = renumbered(np.where(face > 0, labels.max() + face, labels))
     _, firsts = np.unique(trial, return_index=True)
     own, parent = np.arange(len(firsts)), labels[firsts]
     main = own[np.unique(parent, return_index=True)[1]][parent]  # the part of each one's speaker that stays
-    by_voice = voices.evidence(trial)[own, main].clip(max=voices.calibration.most_against_faces)
+    by_voice = _against_faces(voices, trial, faces)[own, main].clip(max=voices.calibration.most_against_faces)
     return renumbered(np.where(face_odds[face[firsts]] + by_voice > 0, main, own)[trial])
 
 
-def _face_of_segments(
-    segments: Segments, labels: Array, face: Array, pairs: TrackSpeakerPairs, overlaps: SegmentOverlaps
-) -> Array:
-    """Each segment goes with the nearest speaking face of its turn, where a pause counts as a long way."""
-    shown = (pairs.odds[overlaps.pair] > 0) & (overlaps.seconds > segments.heard[overlaps.segment] / 2)
-    anchor = np.full(len(labels), NOBODY)
-    anchor[overlaps.segment[shown]] = face[overlaps.pair[shown]]
-    pauses = np.r_[0, segments.start[1:] - segments.end[:-1]].clip(0)
-    turn = np.cumsum((np.diff(labels, prepend=labels[0]) != 0) | (pauses > BRIDGE_SECONDS))
-    place = np.cumsum(1 + _SEGMENTS_PER_PAUSE * pauses)
-    found = np.zeros(len(labels), int)
-    for number in np.unique(turn[anchor > 0]):
-        members = np.flatnonzero(turn == number)
-        anchored = members[anchor[members] != NOBODY]
-        nearest = anchor[anchored[np.abs(place[members, None] - place[anchored]).argmin(1)]]
-        if (pauses[members[1:]][np.diff(nearest) != 0] > _BREATH_SECONDS).all():  # else it is just another camera
-            found[members] = nearest
-    return found
-
-
-def _other_faces(pairs: TrackSpeakerPairs, faces: FaceScorer) -> tuple[Array, Array]:
-    """Each pair's face, and each face's log odds of being its speaker's. Face 0 is the main one of every speaker."""
-    face, odds = np.zeros(len(pairs), int), [0.0]
-    sure = np.flatnonzero((pairs.odds > _SURE_LIPS) & pairs.described)
-    for speaker in np.unique(pairs.speaker[sure]):
-        own = sure[pairs.speaker[sure] == speaker]
-        alike = faces.odds(distances(pairs.embedding[own], pairs.embedding[own]), doubted=speaker)
-        np.fill_diagonal(alike, 0)
-        left, main = np.arange(len(own)), None
-        while len(left):
-            near = alike[np.ix_(left, left)] > -_TELLING
-            together = near[(near @ pairs.heard[own[left]]).argmax()]
-            group, left = left[together], left[~together]
-            if main is None:
-                main = group
-            else:
-                face[own[group]] = len(odds)
-                odds.append(max(alike[np.ix_(group, main)].max(), -pairs.odds[own[group]].max()))
-    return face, np.array(odds)
-
-
-def _merged(voices: Voices, scorer: PairScorer, labels: Array) -> Array:
-    """Two speakers with one face become one, unless their voices outweigh that."""
+def _merger(voices: Voices, scorer: PairScorer, clusters: Array) -> Array:
+    """Each cluster's speaker. Two with one face become one, unless their voices outweigh that."""
+    speakers = np.arange(clusters.max() + 1)
     while True:
-        by_face = _survey(voices, scorer, labels)[2].of_speakers()
+        faces = _survey(voices, scorer, speakers[clusters]).faces
+        by_face = faces.of_speakers()
         by_face = np.minimum(by_face, by_face.T)
-        odds = np.where(by_face > _TELLING, by_face + voices.evidence(labels), 0)
+        odds = np.where(by_face > TELLING, by_face + _against_faces(voices, speakers[clusters], faces), 0)
         np.fill_diagonal(odds, 0)
         merger = paired(odds, 0)
-        if merger.max() == labels.max():
-            return labels
-        labels = merger[labels]
+        if merger.max() == speakers.max():
+            return speakers
+        speakers = merger[speakers]
 
 
-def _smoothed(voices: Voices, scorer: PairScorer, labels: Array) -> Array:
-    """Each segment is drawn to the speaker whose face speaks during it, and away from one whose face is still."""
-    pairs, overlaps, faces = _survey(voices, scorer, labels)
+def _smoothed(voices: Voices, scorer: PairScorer, clusters: Array, speakers: Array) -> Array:
+    """Each segment is drawn to the clusters of the speaker whose face speaks, and away from one whose face is still."""
+    pairs, overlaps, faces = _survey(voices, scorer, speakers[clusters])
     whose = faces.of_pairs(pairs)
     sure = np.abs(pairs.odds)[:, None]
     # A still face rules its owner out as far as it is surely theirs, and says nothing for the others.
-    say = np.where(pairs.odds[:, None] > 0, whose.clip(-sure, sure), -(whose - _TELLING).clip(0, sure))
-    say /= np.sqrt(np.maximum(pairs.heard / _SEGMENT_SECONDS, 1))[:, None]  # its segments all rest on one look
-    say += _same_track(pairs, labels.max() + 1)
-    scores = voices.scores(labels)
-    np.add.at(
-        scores, overlaps.segment, say[overlaps.pair] * np.minimum(overlaps.seconds / _SEGMENT_SECONDS, 1)[:, None]
-    )
+    say = np.where(pairs.odds[:, None] > 0, whose.clip(-sure, sure), -(whose - TELLING).clip(0, sure))
+    say /= np.sqrt(np.maximum(pairs.heard / _SEGMENT_SECONDS, 1))[:, None]  # its segments all rest on one track
+    say += _same_track(pairs, speakers.max() + 1)
+    scores = voices.scores(clusters)
+    weight = np.minimum(overlaps.seconds / _SEGMENT_SECONDS, 1)[:, None]
+    np.add.at(scores, overlaps.segment, say[:, speakers][overlaps.pair] * weight)
     return voices.smooth(scores)
 
 
@@ -153,7 +134,7 @@ def _same_track(pairs: TrackSpeakerPairs, speakers: int) -> Array:
 
     Longer speech is left alone: under a fixed camera, one track may hold each who comes to the lectern.
     """
-    speaks = 1 / (1 + np.exp(-pairs.odds))
+    speaks = np.exp(-np.logaddexp(0, -pairs.odds))
     seconds = np.zeros((pairs.track.max() + 1, speakers), np.float32)
     seconds[pairs.track, pairs.speaker] = pairs.heard * speaks
     pull = _SAME_TRACK * speaks * (2 - pairs.heard / _SEGMENT_SECONDS / 2).clip(0, 1)

@@ -1,4 +1,4 @@
-"""Which face is shown during whose speech, and whether its lips fit that speech."""
+"""Active speaker detection: which face is shown during whose speech, and whether its lips fit that speech."""
 
 from dataclasses import dataclass
 
@@ -16,19 +16,26 @@ from hemicycle.video.tracks import TrackedVideo
 _UNWATCHED = -2.0  # the log odds lost by a face whose lips were not seen during that speech
 _WATCHED_SECONDS = 0.8  # lips seen for less count only in part
 _CROSSTALK = 0.2  # the weight of speech that another voice covers
-_TRACK_PULL = 0.3  # in detections: the say of a track's mean look in each of its pairs
+_AROUND_SECONDS = 0.5  # an embedding stands for its face from this long before until this long after
+_TRACK_PULL = 0.3  # in seconds: the weight of a track's mean embedding in each of its pairs
+_ONE_PERSON = 0.75  # the length of a track's mean embedding, under which it showed one person after another
+_SHOWN_ODDS = 2.0  # the prior log odds that a voice belongs to someone in the chamber, and is no interpreter's
+_TALKER_SHARE = 0.8  # of the moving mouths that are shown during such a voice, those that are its own
+
+_Overlaps = tuple[Array, Array, Array]
+"""Rows of a table, segments, and the seconds of clear speech that each two share."""
 
 
 @dataclass(frozen=True, eq=False)
 class TrackSpeakerPairs(Rows):
-    """One row for each track and each speaker who is heard during it."""
+    """One row for each track and each speaker who is heard during it. The times are the track's."""
 
     track: Array
     speaker: Array
     heard: Array  # seconds of that speech
     odds: Array  # log odds that this face is the one speaking, judged without knowing whose it is
     embedding: Array  # (n, k) the face's mean during that speech, once projected
-    described: Array  # False, with an embedding of zeros, for a track that has none
+    described: Array  # False where there is no embedding to go by
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +48,7 @@ class SegmentOverlaps:
 
 
 class PairScorer:
-    """A session's picture laid against its segments. All of this holds whatever the segments' labels are."""
+    """A session's tracks laid against its segments. What it holds does not depend on the segments' labels."""
 
     def __init__(
         self, video: TrackedVideo, segments: Segments, calibration: FaceCalibration, projection: Projection | None
@@ -54,19 +61,25 @@ class PairScorer:
         self._track_means = np.zeros((len(video.tracks), self._counted_points.shape[1]))
         np.add.at(self._track_means, video.embedding_track, self._counted_points)
         self._track_means /= self._track_means[:, :1].clip(1)
+        if calibration.recognises:
+            self._track_means[np.linalg.norm(self._track_means[:, 1:], axis=1) < _ONE_PERSON] = 0
         lips, rate = video.lips, (video.lips.steps / video.lips.seconds)[:, None]
         timing = rate * lips.sync.reshape(-1, len(LAGS))
         self._lip_measures = np.c_[np.ones(len(lips)), lips.motion, lips.stir, rate, timing]
         self._with_tracks = self._clear_speech(video.tracks)
         self._with_lips = self._clear_speech(video.lips)
-        self._with_embeddings = self._clear_speech(Rows(video.embeddings.start - 0.5, video.embeddings.end + 0.5))
+        self._with_embeddings = self._clear_speech(
+            Rows(video.embeddings.start - _AROUND_SECONDS, video.embeddings.end + _AROUND_SECONDS)
+        )
 
     def pairs(self, labels: Array) -> tuple[TrackSpeakerPairs, SegmentOverlaps]:
-        track, segment, seconds = self._with_tracks
+        """For one speaker label per segment. Pairs are in order of track, and then of speaker."""
+        met_track, segment, seconds = self._with_tracks
         width = labels.max() + 1
-        keys, pair = np.unique(track * width + labels[segment], return_inverse=True)
+        keys, pair = np.unique(met_track * width + labels[segment], return_inverse=True)
+        track, speaker = np.divmod(keys, width)
 
-        def pooled(tracks: Array, met: tuple[Array, Array, Array], values: Array) -> Array:
+        def pooled(tracks: Array, met: _Overlaps, values: Array) -> Array:
             """For each pair, the sum of its rows' values, each times the seconds that it shares."""
             row, segment, seconds = met
             wanted = tracks[row] * width + labels[segment]
@@ -75,29 +88,35 @@ class PairScorer:
             np.add.at(total, np.searchsorted(keys, wanted[known]), values[row[known]] * seconds[known, None])
             return total
 
-        totals = pooled(self.video.lips_track, self._with_lips, self._lip_measures) + 1e-6
-        watched, motion, stir, steps = totals[:, :4].T
-        trust = np.minimum(watched / _WATCHED_SECONDS, 1)
-        odds = (
-            self._prior[keys // width]
-            + trust * speaking.from_motion(motion / watched, stir / watched)
-            + (1 - trust) * _UNWATCHED
-            + speaking.from_timing(totals[:, 4:] / steps[:, None], steps, self.lag)
-        )
+        spans = self.video.tracks[track]
+        odds = self._lip_odds(pooled(self.video.lips_track, self._with_lips, self._lip_measures), track, speaker)
         seen = pooled(self.video.embedding_track, self._with_embeddings, self._counted_points)
-        seen += _TRACK_PULL * self._track_means[keys // width]
-        embedding = (unit(seen[:, 1:]) if self.calibration.recognises else seen[:, 1:] / seen[:, :1].clip(1e-6)).astype(
-            np.float32
-        )
-        tracks = self.video.tracks[keys // width]
-        odds = _one_at_a_time(odds, tracks, keys % width)
-        heard = np.bincount(pair, seconds)
+        seen += _TRACK_PULL * self._track_means[track]
+        mean = seen[:, 1:] / seen[:, :1].clip(1e-6)
         found = TrackSpeakerPairs(
-            tracks.start, tracks.end, keys // width, keys % width, heard, odds, embedding, seen[:, 0] > 0
+            spans.start,
+            spans.end,
+            track,
+            speaker,
+            heard=np.bincount(pair, seconds),
+            odds=_one_at_a_time(odds, spans, speaker),
+            embedding=(unit(mean) if self.calibration.recognises else mean).astype(np.float32),
+            described=seen[:, 0] > 0,
         )
         return found, SegmentOverlaps(segment, pair, seconds)
 
-    def _clear_speech(self, rows: Rows) -> tuple[Array, Array, Array]:
+    def _lip_odds(self, totals: Array, track: Array, speaker: Array) -> Array:
+        watched, motion, stir, steps = (totals[:, :4] + 1e-6).T
+        trust = np.minimum(watched / _WATCHED_SECONDS, 1)
+        moving = self._prior[track] + trust * speaking.from_motion(motion / watched, stir / watched)
+        moving += (1 - trust) * _UNWATCHED
+        timing = speaking.from_timing(totals[:, 4:] / steps[:, None], steps, self.lag)
+        # A voice that keeps time with none of many moving mouths is an interpreter's, whatever one does by chance.
+        talker = np.exp(moving.clip(max=0)) * _TALKER_SHARE
+        shown = _SHOWN_ODDS + np.bincount(speaker, np.log1p(talker * np.expm1(timing)))
+        return -np.logaddexp(-(moving + timing), -shown[speaker])
+
+    def _clear_speech(self, rows: Rows) -> _Overlaps:
         row, segment, seconds = coinciding(rows, self.segments)
         return row, segment, seconds * (self.segments.heard / self.segments.seconds).clip(_CROSSTALK, 1)[segment]
 
