@@ -20,7 +20,7 @@ _CHANNEL_WEIGHTS = np.array([[1, 2, 2]], np.float32)  # colour spans about half 
 _FULL_CHANGE = 40  # a small bright change, such as a caption, counts no more than its area
 
 _LEAST_SIDE = 0.25  # of a window, as a share of the picture's; captions are lower
-_WINDOW_CUT = 14.0  # the distance within a rectangle from which it is taken for a window
+_WINDOW_CUT = 23.0  # the distance within a rectangle from which it is taken for a window; a waving hand gives 15
 _TAIL = 0.1  # the share of the change on each side that is ignored in finding its rectangle
 
 _LEAST_FLASH = 10  # levels by which a flash brightens the picture

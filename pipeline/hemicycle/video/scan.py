@@ -24,18 +24,17 @@ from hemicycle.video.tracker import CLIP_SECONDS, Tracker
 
 class _Pace(NamedTuple):
     thrifty: bool
-    watch: float  # seconds of speech for which lips are watched at a time
-    longest_watch: float  # while they leave doubt
+    sure: float  # the log odds of a speaking face at which lips need no more watching
+    longest_watch: float  # seconds for which they are watched while they leave doubt
     least_rest: float  # seconds until they are watched again in the same shot, if another speaker may have begun
     rest: float  # and if not
     gap: float  # between the frames that are watched; 12 a second tell a speaker nearly as well as 25
     patience: float  # how quickly searches for further faces become rare
 
 
-_AMPLE = _Pace(thrifty=False, watch=6.1, longest_watch=6.1, least_rest=0.0, rest=8.0, gap=0.0, patience=1.0)
-_THRIFTY = _Pace(
-    thrifty=True, watch=CLIP_SECONDS + 0.1, longest_watch=4.0, least_rest=8.0, rest=60.0, gap=0.1, patience=1.6
-)
+_AMPLE = _Pace(thrifty=False, sure=6.0, longest_watch=6.1, least_rest=0.0, rest=8.0, gap=0.0, patience=1.0)
+_THRIFTY = _Pace(thrifty=True, sure=2.5, longest_watch=4.0, least_rest=8.0, rest=60.0, gap=0.1, patience=1.6)
+_WATCH_SECONDS = CLIP_SECONDS + 0.1  # of speech, after which the lips are judged
 _AMPLE_PIXELS = 400_000  # below standard definition, decoding costs less than what is done with the frames
 _SOUNDLESS_REST = 3.0  # without sound, only lips show that a speaker has stopped
 _AROUND_SPEECH = 0.4  # lips are watched from this long before speech until this long after
@@ -88,7 +87,7 @@ class _Attention:
         self.begin_shot()
 
     def begin_shot(self) -> None:
-        self._left, self._since = self._pace.watch, math.inf
+        self._left, self._since = _WATCH_SECONDS, math.inf
         self._last = self._resting_until = -math.inf
 
     def next_wanted(self, time: float) -> float:
@@ -105,12 +104,13 @@ class _Attention:
         self._last, self._since = time, min(self._since, time)
         if self._left > 0:
             return
-        self._left = self._pace.watch
-        if self._heard and time < self._since + self._pace.longest_watch and in_doubt(tracker.lips_since(self._since)):
+        self._left = _WATCH_SECONDS
+        may_go_on = self._heard and time < self._since + self._pace.longest_watch
+        if may_go_on and in_doubt(tracker.lips_since(self._since), self._pace.sure):
             return
         self._since = math.inf
         if self._heard is None:
             self._resting_until = time + _SOUNDLESS_REST
             return
-        later = self._heard.handovers[self._heard.handovers > time - self._pace.watch / 2]
+        later = self._heard.handovers[self._heard.handovers > time - _WATCH_SECONDS / 2]
         self._resting_until = max(later.min(initial=time + self._pace.rest), time + self._pace.least_rest)

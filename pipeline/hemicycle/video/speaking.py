@@ -23,7 +23,7 @@ _CORRELATIONS, _SHARES = np.array([0.0, 0.25, 0.45]), np.array([0.08, 0.42, 0.5]
 _CHANCE_SPREAD = 1.1  # of the correlation times the root of the steps, when lips and sound are unrelated
 _USUAL_LAG = 0.04  # lips move a little before they are heard
 _LAG_SPREAD = 0.09  # between the cameras and links of one session
-_DOUBT = (-1.0, 1.2)  # log odds
+_UNLIKELY = -1.0  # log odds under which a mouth is not worth more watching
 _OUT_OF_STEP_ODDS = 4.0  # the evidence needed to believe that a whole session is out of step
 
 
@@ -39,7 +39,7 @@ def from_motion(motion: Array, stir: Array) -> Array:
 
 def may_speak(motion: float, stir: float) -> bool:
     """Whether a mouth moves enough that good timing could show it to be the speaker's."""
-    return bool(from_motion(np.array(motion), np.array(stir)) > _DOUBT[0])
+    return bool(from_motion(np.array(motion), np.array(stir)) > _UNLIKELY)
 
 
 def from_timing(sync: Array, steps: Array, lag: float) -> Array:
@@ -47,14 +47,14 @@ def from_timing(sync: Array, steps: Array, lag: float) -> Array:
     return np.log(_likelihood_ratios(sync, steps) @ _lag_shares(np.array([lag]))[0])
 
 
-def in_doubt(lips: Lips) -> bool:
-    """Whether the likeliest of these faces is neither clearly speaking nor clearly not."""
+def in_doubt(lips: Lips, sure: float) -> bool:
+    """Whether the likeliest of these faces may be speaking, with log odds that are still under `sure`."""
     if not len(lips):
         return False
     shares = (np.unique(lips.face)[:, None] == lips.face) * lips.steps
     steps = shares.sum(1)
     motion, stir, sync = ((shares / steps[:, None]) @ values for values in (lips.motion, lips.stir, lips.sync))
-    return _DOUBT[0] < (from_motion(motion, stir) + from_timing(sync, steps, _USUAL_LAG)).max() < _DOUBT[1]
+    return _UNLIKELY < (from_motion(motion, stir) + from_timing(sync, steps, _USUAL_LAG)).max() < sure
 
 
 def session_lag(lips: Lips) -> float:
