@@ -9,6 +9,7 @@ from hemicycle.core.settings import Settings
 from hemicycle.diarization.method import FusedMethod
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import Chunk
+from hemicycle.models.files import ModelChoice
 from hemicycle.video.face_models import face_model
 from hemicycle.video.scan import scan
 from hemicycle.video.tables import LAGS, Bounds, Cuts, Detections, FaceEmbeddings, Lips, Thumbnails
@@ -18,6 +19,7 @@ from tests.audio.voices import NETWORK
 X264 = {"vcodec": "libx264", "preset": "superfast", "g": 50, "bf": 3, "sc_threshold": 0}
 CENTRE, LEFT, RIGHT = ((left, 0.2, 0.2, 0.35) for left in (0.4, 0.15, 0.65))
 CORNER = (0.85, 0.05, 0.08, 0.14)
+NEURAL = {"face_detector": ModelChoice("onnx", "yunet", "0"), "face": ModelChoice("onnx", "sface", "1")}
 
 
 def tracked(path, chunk_seconds=3600, models=None):
@@ -29,8 +31,8 @@ def tracked(path, chunk_seconds=3600, models=None):
     return assemble(Features.join(Features(*scan(chunk, recording.picture, None, model, files)) for chunk in chunks))
 
 
-def answer(features, model=NETWORK, **settings):
-    method = FusedMethod(Settings(**settings), {"voice": model})
+def answer(features, model=NETWORK, faces=None, **settings):
+    method = FusedMethod(Settings(**settings), {"voice": model} | (faces or {}))
     return method.label(features, method.fit(method.thread(features)))
 
 
@@ -46,10 +48,10 @@ def speaker_at(found, time):
 class Session:
     """Turns of 12 s, each in a shot of its own. Turn i is under way at `12 * i + 5` seconds."""
 
-    def __init__(self, seed=0, people=12, lag=0.04):
-        self._rng, self._lag = np.random.default_rng(seed), lag
+    def __init__(self, seed=0, people=12, lag=0.04, neural=False):
+        self._rng, self._lag, self._neural = np.random.default_rng(seed), lag, neural
         self.voices = unit(self._rng.standard_normal((people, 192)))
-        self.looks = 0.65 * unit(self._rng.standard_normal((people, 272)))
+        self.faces = (1 if neural else 0.65) * unit(self._rng.standard_normal((people, 272)))
         self._segments, self._detections, self._lips, self._thumbnails = [], [], [], []
         self._embeddings, self.turns = [], 0
 
@@ -65,9 +67,10 @@ class Session:
             self._segments.append((time, time + 2, 3 * self.turns, 2.0, heard))
             for person, doing, box in faces:
                 face = 100 * self.turns + person
-                look = self.looks[person] + 0.012 * self._rng.standard_normal(272)
+                embedding = self.faces[person] + (0.03 if self._neural else 0.012) * self._rng.standard_normal(272)
+                embedding = unit(embedding) if self._neural else embedding
                 self._detections.append((time + 1, time + 1, face, box, 1.0))
-                self._embeddings.append((time + 1, time + 1, face, box, look.astype(np.float16)))
+                self._embeddings.append((time + 1, time + 1, face, box, embedding.astype(np.float16)))
                 sync = self._rng.standard_normal(len(LAGS)) / 7
                 sync += 0.45 * (doing == "speaks") * np.exp(-0.5 * ((LAGS - self._lag) / 0.04) ** 2)
                 motion = 0.01 if doing == "listens" else 0.12

@@ -51,7 +51,7 @@ def test_a_clear_voice_outweighs_the_face():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_looks_that_say_nothing_change_nothing(seed):
+def test_faces_that_say_nothing_change_nothing(seed):
     session, rng = Session(seed, people=40), np.random.default_rng(seed)
     for person in ROUNDS:
         session.turn(session.like(person, 0.9), (rng.integers(40), rng.choice(["speaks", "chats"]), CENTRE))
@@ -61,7 +61,7 @@ def test_looks_that_say_nothing_change_nothing(seed):
     assert found.metrics["face_odds_unlike"] > -1
 
 
-def test_a_second_look_parts_nobody_where_second_looks_are_common():
+def test_a_second_appearance_parts_nobody_where_those_are_common():
     session = Session(people=24).debate(ROUNDS)
     for person in range(6):  # from the bench, with another microphone and another camera
         session.turn(session.like(person, 0.65), (8 + person, "speaks", CENTRE))

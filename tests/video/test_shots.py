@@ -82,6 +82,18 @@ def test_dark_faces_are_found_alike(gain, excerpt):
     assert refind(dark, found.box).box == pytest.approx(bright.box, abs=0.15 * bright.box[2])
 
 
+def test_cuts_are_found_in_a_window_beside_a_slide(excerpt, tmp_path):
+    layout = "scale=256:144,pad=640:360:374:108:white,drawbox=20:40:330:280:navy:fill"
+    found = tracked(convert(excerpt, tmp_path / "window.mp4", vf=layout, **X264))
+    assert found.shots.start[1:] == pytest.approx([2.28, 6.8], abs=0.1)
+
+
+def test_a_volley_of_flashes_neither_makes_a_cut_nor_moves_one(excerpt, tmp_path):
+    volley = r"eq=brightness=0.35:enable=between(t\,1.5\,4)*lt(mod(n\,4)\,2)"
+    found = tracked(convert(excerpt, tmp_path / "volley.mp4", vf=volley, **X264))
+    assert found.shots.start[1:] == pytest.approx([2.28, 6.8], abs=0.1)
+
+
 def test_a_tilted_head_is_tracked(sample, tmp_path):
     found = tracked(convert(sample, tmp_path / "tilted.mp4", {"ss": 43, "t": 4}, an=None, vf="rotate=0.45", **X264))
     assert found.tracks.seconds == pytest.approx([4], abs=0.1)

@@ -105,8 +105,8 @@ class _Attention:
         if self._left > 0:
             return
         self._left = _WATCH_SECONDS
-        may_go_on = self._heard and time < self._since + self._pace.longest_watch
-        if may_go_on and in_doubt(tracker.lips_since(self._since), self._pace.sure):
+        doubt = in_doubt(tracker.lips_since(self._since), self._pace.sure) if self._heard else not self._pace.thrifty
+        if doubt and time < self._since + self._pace.longest_watch:
             return
         self._since = math.inf
         if self._heard is None:

@@ -11,7 +11,7 @@ from hemicycle.video.difference import CUT, SAME_SHOT, DownscaledFrame, Window, 
 
 _DISSOLVED = 14.0  # the least distance between the ends of a dissolve
 _ABRUPT = 2.5  # how many times the motion on both sides a cut must exceed
-
+_GATHERING = 1.6  # and the step before it, since a pan may gather speed
 _BURST_SECONDS = 0.25  # cuts closer than this are one transition, or a flash
 _DISSOLVE_SECONDS = 3.0
 _BLEND_ERROR = 0.3  # midway through a dissolve a frame is near the mean of both ends; motion misses it by over 0.5
@@ -39,6 +39,7 @@ class ShotFinder:
         self._changes: Intervals = []
         self._recent: deque[DownscaledFrame] = deque()
         self._steps: deque[float] = deque([0.0], maxlen=5)
+        self._calm = 0.0  # the last step that was not abrupt
         self._burst: _Burst | None = None
         self._window: Window | None = None  # that of the last cut
         self.dissolving = False
@@ -65,9 +66,10 @@ class ShotFinder:
     def _is_abrupt(self, last: DownscaledFrame, picture: DownscaledFrame) -> bool:
         (step, window), gap = difference(last, picture, self._window), picture.time - last.time
         after_jump = gap > 2 * _BURST_SECONDS
-        if step <= (SAME_SHOT if after_jump else max(CUT, _ABRUPT * median(self._steps))):
+        if step <= (SAME_SHOT if after_jump else max(CUT, _ABRUPT * median(self._steps), _GATHERING * self._calm)):
             if not after_jump:
                 self._steps.append(step)
+                self._calm = step
                 if self._burst:
                     self._burst.later_steps.append(step)
             return False

@@ -1,0 +1,66 @@
+"""Fusion with a face model that recognises people, on made-up features."""
+
+import numpy as np
+import pytest
+
+from hemicycle.core.grouping import unit
+from hemicycle.core.labelling import NOBODY
+from tests.video.filming import CENTRE, CORNER, LEFT, NEURAL, RIGHT, Session, answer, heard_only, speaker_at
+
+ROUNDS = [*range(6)] * 2
+
+
+def is_the_first_speaker(cosine, *faces):
+    """Whether the sound alone, and sound and picture, give the first speaker a turn whose voice is this like theirs."""
+    session = Session(neural=True).debate(ROUNDS)
+    time, features = session.turn(session.like(0, cosine), *faces), session.features()
+    answers = (answer(given, faces=NEURAL) for given in (heard_only(features), features))
+    return [speaker_at(found, time) == speaker_at(found, 5) for found in answers]
+
+
+def test_a_face_joins_a_voice_that_has_changed():
+    assert is_the_first_speaker(0.2, (0, "speaks", CENTRE)) == [False, True]
+
+
+def test_two_faces_part_two_like_voices():
+    assert is_the_first_speaker(0.75, (9, "speaks", CENTRE)) == [True, False]
+
+
+@pytest.mark.parametrize("doing", ["listens", "chats"])
+def test_a_face_that_is_not_speaking_does_neither(doing):
+    assert is_the_first_speaker(0.2, (0, doing, CENTRE)) == [False, False]
+    assert is_the_first_speaker(0.75, (9, doing, CENTRE)) == [True, True]
+
+
+def test_faces_that_all_look_alike_join_nobody():
+    session = Session(neural=True)
+    session.faces = unit(session.faces + 3 * session.faces[11])
+    assert len(set(answer(session.debate(ROUNDS).features(), faces=NEURAL).turns.speaker)) == 6
+
+
+def test_a_faceprint_is_of_the_speaking_face_alone():
+    session = Session(neural=True)
+    for person in ROUNDS:
+        session.turn(session.voices[person], (person, "speaks", LEFT), (7, "listens", RIGHT), (8, "chats", CORNER))
+    unseen = session.turn(session.voices[9], (1, "listens", CENTRE))
+    found = answer(session.features(), faces=NEURAL)
+    assert speaker_at(found, unseen) not in found.faceprints
+    assert len(found.faceprints) == 6
+    for person in range(6):
+        assert found.faceprints[speaker_at(found, 12 * person + 5)] @ session.faces[person] > 0.95
+
+
+def test_the_built_in_features_make_no_faceprints():
+    assert not answer(Session().debate(ROUNDS).features()).faceprints
+
+
+@pytest.mark.parametrize("neural", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_interpreter_gets_no_face(seed, neural):
+    session = Session(seed, neural=neural)
+    for person in np.random.default_rng(seed).integers(0, 8, 40):
+        session.turn(session.voices[11], (person, "chats", CENTRE))
+    found = answer(session.features(), faces=NEURAL if neural else None)
+    assert len(set(found.turns.speaker)) == 1
+    assert set(found.tracks.speaker) == {NOBODY}
+    assert not (found.faceprints or found.thumbnails or found.tracks.speaking.any())
