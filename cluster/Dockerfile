@@ -5,10 +5,14 @@ FROM python:3.11-slim
 ARG RAY_VERSION=2.61.0
 # With false, the head of each new cluster downloads the models.
 ARG BAKE_MODELS=true
+# For --transcribe and --captions. The captions' models come in their wheel.
+ARG EXTRAS=ray,transcribe,captions
+# Leave it empty if EXTRAS has no transcribe.
+ARG WHISPER_MODEL=openai/whisper-small
 
 # No virtual environment: KubeRay starts Ray from a login shell, which resets PATH.
 RUN --mount=type=bind,target=/source \
-    pip install --no-cache-dir "/source[ray]" "ray[default]==${RAY_VERSION}" \
+    pip install --no-cache-dir "/source[${EXTRAS}]" "ray[default]==${RAY_VERSION}" \
     && useradd --uid 1000 --create-home hemicycle
 
 USER 1000:1000
@@ -19,6 +23,6 @@ WORKDIR /home/hemicycle
 ENV HOME=/home/hemicycle RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9/
 RUN echo "{}" > ray_bootstrap_config.yaml
 
-RUN if [ "${BAKE_MODELS}" = true ]; then hemicycle models fetch; fi
+RUN if [ "${BAKE_MODELS}" = true ]; then hemicycle models fetch ${WHISPER_MODEL:+--whisper-model "${WHISPER_MODEL}"}; fi
 
 CMD ["hemicycle", "--help"]

@@ -19,7 +19,7 @@ file_mounts:
 
 setup_commands:
   - python3 -m venv ~/hemicycle/venv
-  - ~/hemicycle/venv/bin/pip install "$(ls -t ~/hemicycle/dist/hemicycle-*.whl | head -n 1)[ray]"
+  - ~/hemicycle/venv/bin/pip install "$(ls -t ~/hemicycle/dist/hemicycle-*.whl | head -n 1)[ray,transcribe,captions]"
   # pip keeps what is installed if the version number is the same.
   - ~/hemicycle/venv/bin/pip install --force-reinstall --no-deps "$(ls -t ~/hemicycle/dist/hemicycle-*.whl | head -n 1)"
   # Ray's own commands over SSH must find `ray`, and jobs must find `hemicycle`.

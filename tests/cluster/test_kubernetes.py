@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 import time
+import tomllib
 
 import pytest
 import yaml
 
+from hemicycle.core.settings import Settings
 from tests.cluster.api_server import api_server
 from tests.cluster.archives import results, upload
 from tests.cluster.processes import ROOT, program, wait_until
@@ -95,6 +97,14 @@ def test_the_image_has_the_ray_that_the_rayjob_names():
     assert (
         yaml.safe_load((ROOT / "k8s/base/rayjob.yaml").read_text())["spec"]["rayClusterSpec"]["rayVersion"] == version
     )
+
+
+def test_the_image_has_the_extras_and_the_whisper_model_that_runs_use():
+    given = dict(re.findall(r"ARG (\w+)=(\S+)", (ROOT / "cluster/Dockerfile").read_text()))
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert set(given["EXTRAS"].split(",")) <= extras.keys()
+    assert f"[{given['EXTRAS']}]" in (ROOT / "cluster/machines.yaml").read_text()
+    assert given["WHISPER_MODEL"] == Settings().whisper_model
 
 
 def test_the_schedule_copies_the_rayjob_when_no_run_is_going(kubectl, rayjobs, start, tmp_path):

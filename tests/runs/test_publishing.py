@@ -3,7 +3,9 @@ import shutil
 import pyarrow.parquet as pq
 import pytest
 
+from hemicycle.archive.dictionary import TABLES, meaning_of
 from hemicycle.archive.reader import Archive
+from hemicycle.archive.schemas import PUBLIC_TABLES, SCHEMAS
 from tests.made_up import command
 
 
@@ -44,3 +46,9 @@ def test_the_copy_has_the_results_and_no_paths_or_biometrics(archive, tmp_path):
     assert "Member 1" not in contents(public)
     for taken in (archive, archive / "public", tmp_path / "backroom"):
         command("publish", archive, "--to", taken, status=2)
+
+
+def test_every_published_column_is_explained():
+    tables = [table for table in PUBLIC_TABLES if table != "failures"]
+    assert [table for table in tables if table not in TABLES] == []
+    assert [(table, name) for table in tables for name in SCHEMAS[table].names if not meaning_of(table, name)] == []

@@ -1,5 +1,6 @@
 """The command line. Each command imports the product inside its function, so that --help stays quick."""
 
+import io
 import logging
 import shlex
 import sys
@@ -79,6 +80,8 @@ def main() -> None:
 
     Exit status: 0 all done, 1 some input failed (the rest is finished), 2 wrong usage.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows writes to files in a code page that lacks many letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("hemicycle")
     log.handlers = [_StandardError()]
     log.setLevel(logging.INFO)

@@ -11,7 +11,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 
 
 def show_json(result: object, omit: Sequence[str] = (), **more: object) -> None:
-    """One line on standard output. `omit` names fields of the result's failures."""
+    """One line of UTF-8 on standard output. `omit` names fields of the result's failures."""
     import msgspec
 
     plain: Any = msgspec.to_builtins(result)
@@ -20,4 +20,4 @@ def show_json(result: object, omit: Sequence[str] = (), **more: object) -> None:
         for failure in plain.get("failures", ()):
             for name in (*_INTERNAL, *omit):
                 del failure[name]
-    click.echo(msgspec.json.encode(plain).decode())
+    click.echo(msgspec.json.encode(plain))
