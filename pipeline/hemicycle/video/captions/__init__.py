@@ -1,0 +1,1 @@
+"""Text on screen: finding its lines, reading them, and following them through time."""
