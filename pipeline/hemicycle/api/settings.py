@@ -41,6 +41,8 @@ class SettingKeywords(TypedDict, total=False):
     chunk_seconds: float
     projection: bool
     batch_hours: float
+    captions: bool
+    caption_model: Place | None
     transcribe: bool
     whisper_model: Place
     language: str | None

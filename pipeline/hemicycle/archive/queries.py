@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.schemas import PUBLIC_TABLES, SCHEMAS, SESSION_TABLES
-from hemicycle.archive.views import VIEWS
+from hemicycle.archive.views import VIEWS, views_with
 from hemicycle.errors import TransientError, UsageError
 
 T = TypeVar("T")
@@ -74,7 +74,8 @@ def _read_once(archive: Archive, files: Files, sql: str, read: Callable[[duckdb.
                 finished = "session IN (SELECT session FROM sessions)"
                 rows = rows.filter(f"{finished} OR session IS NULL" if table == "metrics" else finished)
             rows.create_view(table)
-        for view, definition in VIEWS.items():
+        columns = connection.sql("SELECT DISTINCT unnest(map_keys(register)) FROM speakers ORDER BY 1").fetchall()
+        for view, definition in views_with(column for (column,) in columns).items():
             connection.execute(f"CREATE VIEW {view} AS {definition}")
         answer = connection.sql(sql)
         return None if answer is None else read(answer)

@@ -45,6 +45,7 @@ _COLUMNS = {
         ("turns", _COUNT),
         ("linked_by", _TEXT),  # null until the link stage has been here
         ("role", _TEXT),  # "chair" for whoever presides at this sitting
+        ("register", pa.map_(_TEXT, _TEXT)),  # the register's other columns, on that day
     ],
     "people": [
         ("person", _COUNT),
@@ -54,9 +55,18 @@ _COLUMNS = {
         ("seconds", _REAL),
         ("named_by", _TEXT),
         ("named_from", _TEXT),
+        ("register", pa.map_(_TEXT, _TEXT)),
     ],
     "shots": _SPAN,
     "tracks": [*_SPAN, ("box", _VECTOR), ("speaking", pa.bool_()), ("speaker", _COUNT)],
+    "captions": [
+        *_SPAN,
+        ("text", _TEXT),
+        ("box", _VECTOR),
+        ("name", _TEXT),
+        ("official_id", _TEXT),
+        ("person", _COUNT),
+    ],
     "words": [*_SPAN, ("word", _TEXT), ("speaker", _COUNT), ("probability", _REAL), ("language", _TEXT)],
     "speeches": [
         *_SPAN,

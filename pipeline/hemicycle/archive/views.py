@@ -1,5 +1,8 @@
 """The views that queries can use besides the tables, each defined in SQL. Later ones may use earlier ones."""
 
+import re
+from collections.abc import Iterable
+
 HOLDING_SECONDS = 1.0  # for which the floor is held before an interruption, and again after it
 SURE_CONFIDENCE = 0.9
 
@@ -32,12 +35,13 @@ _INTERRUPTIONS = f"""
 
 VIEWS = {
     "speaking_time": """
-        SELECT session, date, speaker, person, name, party, speakers.turns, speakers.seconds, role
+        SELECT session, date, speaker, person, name, party, speakers.turns, speakers.seconds, role,
+            official_id /* register */
         FROM speakers JOIN sessions USING (session) LEFT JOIN people USING (person)
     """,
     "named_turns": """
         SELECT session, date, start, "end", round("end" - start, 3) AS seconds,
-            speaker, person, name, party, confidence, on_screen, role
+            speaker, person, name, party, confidence, on_screen, role, official_id /* register */
         FROM turns JOIN sessions USING (session) LEFT JOIN speakers USING (session, speaker)
         LEFT JOIN people USING (person)
     """,
@@ -55,3 +59,15 @@ VIEWS = {
     """,
     "interruptions": _INTERRUPTIONS,
 }
+
+_OWN_COLUMNS = {word for view in VIEWS if view != "interruptions" for word in re.findall(r"\w+", VIEWS[view])}
+
+
+def views_with(register_columns: Iterable[str]) -> dict[str, str]:
+    """VIEWS, with the register's other columns. One whose name is in use gets a prefix."""
+    added = ""
+    for column in register_columns:
+        name = f"register_{column}" if column in _OWN_COLUMNS else column
+        key, name = column.replace("'", "''"), name.replace('"', '""')
+        added += f", speakers.register['{key}'] AS \"{name}\""
+    return {view: definition.replace(" /* register */", added) for view, definition in VIEWS.items()}

@@ -64,6 +64,10 @@ def show_summary(summary: "Summary") -> None:
         click.echo(f"Finished {amount} in {clock(summary.seconds)}, {pace}.")
     for name, extended in summary.extended.items():
         click.echo(f"Added {name} to {counted(len(extended), 'session')}.")
+    for change in summary.named:
+        click.echo(f"{change}.")
+    if "captions" in summary.extended and not summary.named:
+        click.echo("For names from them, give `hemicycle name` a --register, or no option to list the likely ones.")
     if summary.unchanged:
         click.echo(f"Already finished: {counted(len(summary.unchanged), 'session')}.")
     for source, session in summary.duplicates.items():

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from hemicycle.cli.naming import assignments, by_hand, clips, lists
+from hemicycle.cli.naming import assignments, by_hand, clips, lists, members
 from hemicycle.cli.naming.output import show_people
 from hemicycle.cli.options import models_option, together
 
@@ -13,6 +13,7 @@ WAYS = [
     assignments.WAY,
     lists.WAY,
     clips.WAY,
+    *members.WAYS,
 ]
 _PLACE = {"--session", "--speaker", "--at", "--from", "--to", "--overlap"}
 _ASSIGNMENT = {"NAME", "--person", "--party", "--no-party", "--official-id", *_PLACE}

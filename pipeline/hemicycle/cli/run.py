@@ -16,6 +16,8 @@ _SETTINGS = (
     "speakers",
     "audio_track",
     "chunk_seconds",
+    "captions",
+    "caption_model",
     "transcribe",
     "whisper_model",
     "language",
@@ -37,6 +39,8 @@ _SETTINGS = (
 @click.option("--speakers", metavar="N|auto", help="The number of speakers in each session.  [default: auto]")
 @click.option("--audio-track", metavar="INDEX|LANGUAGE|auto", help="Counted from 0.  [default: the original]")
 @click.option("--chunk-seconds", type=float, metavar="S", help="The longest stretch for one task.  [default: 300]")
+@click.option("--captions/--no-captions", default=None, help="Read the text on screen.  [default: as before]")
+@click.option("--caption-model", metavar="auto|FILE", help="A PP-OCR recogniser in ONNX, for another script.")
 @click.option("--transcripts", metavar="DIR", help="Attach each session's .json, .vtt or .srt from this folder.")
 @click.option("--transcribe/--no-transcribe", default=None, help="Find the words with Whisper.  [default: as before]")
 @click.option("--whisper-model", metavar="ID|DIR", help="On the hub, or a folder.  [default: openai/whisper-small]")

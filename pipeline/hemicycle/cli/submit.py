@@ -93,6 +93,8 @@ def _command(arguments: Sequence[str]) -> Iterator["str | Enclosure"]:
         values["transcripts"] = _place(values["transcripts"])
     if (model := values["whisper_model"]) and Path(model).expanduser().is_dir():
         values["whisper_model"] = _absolute(model)
+    if values["caption_model"] not in (None, "auto"):
+        values["caption_model"] = _absolute(values["caption_model"])
     if values["models"]:
         values["models"] = _absolute(values["models"])
     for setting, names in MODEL_SETTINGS.items():

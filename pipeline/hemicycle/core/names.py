@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Generic, TypeVar
 
 from anyascii import anyascii
@@ -54,6 +54,7 @@ def _folded(character: str) -> str:
     return anyascii(character).lower() if unicodedata.name(character, "").startswith("LATIN") else character
 
 
+@lru_cache(1 << 16)
 def name_words(name: str) -> Words:
     """The folded words of a name, given names first if a comma tells, less titles and remarks in brackets.
 
@@ -71,6 +72,11 @@ def is_title(word: str) -> bool:
     return fold(word).replace(" ", "") in _TITLES
 
 
+def is_particle(word: str) -> bool:
+    """Such as van or de, which is not written with a capital."""
+    return fold(word) in _PARTICLES or word in ("i", "y", "e")
+
+
 def same_name(first: str, second: str) -> bool:
     return sorted(name_words(first)) == sorted(name_words(second))
 
@@ -83,22 +89,31 @@ class NameIndex(Generic[T]):
         self._words: list[Words] = []
         self._exact: dict[tuple[int, str], list[int]] = defaultdict(list)
         self._holding: dict[str, set[int]] = defaultdict(set)
-        self._shapes: dict[str, set[int]] = defaultdict(set)
+        self._names: list[str] = []
         for number, (name, value) in enumerate(entries):
             self._values.append(value)
+            self._names.append(name)
             self._words.append(words := name_words(name))
             for key in _keys(name):
                 self._exact[key].append(number)
             for word in words:
                 self._holding[word].add(number)
-            for turn in range(len(words)):
-                self._shapes[_shape(words[turn:] + words[:turn])].add(number)
+
+    @cached_property
+    def _shapes(self) -> dict[str, set[int]]:
+        """The ways in which each name may be read from a screen, with any of its words first."""
+        shapes = defaultdict(set)
+        for number, name in enumerate(self._names):
+            for words in (name_words(name), *_without_an_accented_letter(name)):
+                for turn in range(len(words)):
+                    shapes[_shape(words[turn:] + words[:turn])].add(number)
+        return shapes
 
     def find(self, name: str, shortened: bool = True, misread: bool = False) -> list[T]:
         """The values under the closest names: none, one, or several if the name is ambiguous.
 
         With `shortened`, a name may lack middle names or a second family name, or have initials for given names.
-        With `misread`, it may lack spaces and have one wrong letter in nine, as text read from a screen does.
+        With `misread`, as on a screen, it may lack spaces or an accented letter, and have one wrong letter in nine.
         """
         words = name_words(name)
         if not words:
@@ -148,6 +163,14 @@ def _keys(name: str) -> Iterator[tuple[int, str]]:
     yield 1, " ".join(words)
     yield 2, " ".join(sorted(words))
     yield 2, " ".join(sorted(name_words(lower.translate(_SPELT_OUT))))
+
+
+def _without_an_accented_letter(name: str) -> Iterator[Words]:
+    """A recogniser tends to leave out a letter that it seldom met."""
+    name = unicodedata.normalize("NFC", name)
+    for place, letter in enumerate(name):
+        if not letter.isascii() and fold(letter).isascii():
+            yield name_words(name[:place] + name[place + 1 :])
 
 
 def _shape(words: Words) -> str:

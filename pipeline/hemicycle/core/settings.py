@@ -65,6 +65,8 @@ class Settings(Section, frozen=True):
     chunk_seconds: Annotated[float, Meta(ge=10, le=3600)] = 300
     projection: bool = True
     batch_hours: Annotated[float, Meta(gt=0)] = 100
+    captions: bool = False
+    caption_model: str | None = None  # None: the recogniser that RapidOCR ships
     transcribe: bool = False
     whisper_model: str = "openai/whisper-small"
     language: str | None = None  # None: detected for each speech

@@ -22,6 +22,7 @@ METHODS = {
     "reid": "hemicycle.papers.reid.method:ReidMethod",
 }
 OPTIONAL_EXTRACTORS: list[Registration] = [
+    Registration("hemicycle.video.captions.extractor:CaptionExtractor", ("captions", "caption_model")),
     Registration(
         "hemicycle.text.whisper.extractor:WordExtractor", ("transcribe", "whisper_model", "language", "device")
     ),

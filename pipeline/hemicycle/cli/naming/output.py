@@ -12,7 +12,18 @@ def show_people(archive: str) -> None:
         origin = ": ".join(filter(None, (row["named_by"], row["named_from"])))
         known_as = f"{row['name']}  ({origin})" if row["name"] else "-"
         click.echo(f"{row['person']:>6} {clock(row['seconds']):>10} {row['sessions']:>8}  {known_as}")
+    show_suggestions(archive)
     show_conflicts(archive)
+
+
+def show_suggestions(archive: str) -> None:
+    from hemicycle.archive.reader import Archive
+    from hemicycle.identity.suggestions import suggestions
+
+    if (opened := Archive(archive)).catalog and (found := suggestions(opened)):
+        click.echo("Likely names; --accept takes those with a *, and --accept --person ID takes that person's first:")
+        for one in found:
+            click.echo(f"{one.person:>6} {' *'[one.is_clear]} {one.name}  ({one.evidence})")
 
 
 def show_conflicts(archive: str) -> None:

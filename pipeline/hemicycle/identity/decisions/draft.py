@@ -20,6 +20,7 @@ from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.decisions.sessions import StoredPart
 from hemicycle.identity.linking.groups import Speaker
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
+from hemicycle.identity.register.members import Member
 
 _SESSIONS_KEPT = 256
 
@@ -92,6 +93,12 @@ class Draft:
         self.decision.facts.append(fact)
         self.roster.apply(fact)
 
+    def set_register(self, members: list[Member]) -> None:
+        """Call it before stating any fact, since the roster is made again."""
+        self.decision.register = members
+        self.log.decisions.append(self.decision)
+        self.log.refresh()
+
     def claim(self, speaker: Speaker, person: int, basis: Source, pointed_at: Interval | None = None) -> None:
         """Say that a speaker is this person."""
         (session, number), replay = speaker, self.replay(speaker[0])
@@ -133,7 +140,13 @@ class Draft:
         """Add the decision to the log in memory, unless it changes nothing."""
         decision, stated = self.decision, self.roster
         self.log.refresh()
-        if not (self._changes_speakers or stated != self.roster or decision.undoes or decision.forgetting):
+        if not (
+            self._changes_speakers
+            or stated != self.roster
+            or decision.undoes
+            or decision.forgetting
+            or decision.register
+        ):
             return None
         decision.claims = {session: msgspec.Raw(msgspec.json.encode(own)) for session, own in self._claims.items()}
         catalog = self.archive.catalog

@@ -70,8 +70,8 @@ class Editor(Draft):
             if basis == "user" or (known and known.source == "user"):
                 return "overruled"
             person = self.roster.find(identity.name, identity.official_id)
-            # A name that the roster lacks may be just another spelling of the one on the clips or the portrait.
-            is_recognised = known and known.source in ("clips", "portraits") and person is None
+            # A portrait matched this speaker's own face. A name that the roster lacks may be the clips', respelt.
+            is_recognised = known and (known.source == "portraits" or (known.source == "clips" and person is None))
             holders = [one for one in self.in_session(person, speaker[0]) if person and self.basis[one] != "voice"]
             if (
                 basis not in ("voice", identity.source)
@@ -129,6 +129,11 @@ class Editor(Draft):
                 self.claim(second, other, "user")
         return self._merge(kept, other)
 
+    def join_namesakes(self, kept: int, other: int) -> int | None:
+        """Merge two people of one name, unless they talk at once or were kept apart. Returns the id that is left."""
+        at_once = any(self.talk_at_once(first, second) for first, second in self._meetings(kept, other))
+        return None if at_once or self.roster.are_apart(kept, other) else self._merge(kept, other)
+
     def detach(self, speaker: Speaker) -> int:
         """Returns the speaker's new person."""
         former = self.owner(speaker)
@@ -155,10 +160,7 @@ class Editor(Draft):
             return person
         if self.roster.identity(person):
             return None
-        if namesake is None:
-            return person
-        at_once = any(self.talk_at_once(first, second) for first, second in self._meetings(namesake, person))
-        return None if at_once or self.roster.are_apart(namesake, person) else self._merge(namesake, person)
+        return person if namesake is None else self.join_namesakes(namesake, person)
 
     def _merge(self, kept: int, other: int) -> int:
         name = self.roster.identity(kept)

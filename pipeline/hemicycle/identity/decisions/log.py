@@ -21,6 +21,7 @@ from hemicycle.core.storage import Location
 from hemicycle.identity.decisions.claims import Claim, ErasedSpeaker, Source
 from hemicycle.identity.decisions.facts import Fact, Identity
 from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.register.members import Member, Register
 
 LOG_FILE = "state/decisions/log.json"
 _THREADS = threading.Lock()  # threads of one process queue here, which is quicker than waiting for a lease
@@ -48,6 +49,7 @@ class Decision(Struct, omit_defaults=True):
     erased: dict[str, list[ErasedSpeaker]] = {}  # these hold even if the decision is undone
     recordings: dict[str, str] = {}  # the `Entry.identity` that the times refer to
     forgetting: Forgetting | None = None
+    register: list[Member] | None = None  # the last one in force applies to all decisions, earlier ones too
     undoes: int | None = None
     highest_id: int = 0  # of the people that it made
 
@@ -63,7 +65,9 @@ class Log:
         for decision in reversed(self.decisions):
             if decision.undoes and decision.number not in self.undone:
                 self.undone[decision.undoes] = decision.number
-        self.roster = Roster()
+        enrolling = [one for one in self.decisions if one.register is not None and one.number not in self.undone]
+        self.register_number = enrolling[-1].number if enrolling else 0
+        self.roster = Roster(register=Register(enrolling[-1].register or () if enrolling else ()))
         self._about: dict[str, list[Decision]] = defaultdict(list)
         for decision in self.decisions:
             self.roster.forgotten.update(decision.forgetting.people if decision.forgetting else ())

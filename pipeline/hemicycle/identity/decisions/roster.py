@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
+from msgspec.structs import replace
+
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.facts import (
     ALWAYS,
@@ -20,6 +22,7 @@ from hemicycle.identity.decisions.facts import (
     Role,
     name_key,
 )
+from hemicycle.identity.register.members import Member, Register
 
 
 @dataclass
@@ -52,6 +55,13 @@ class Person:
 
         return party
 
+    def party_beside(self, member: Member, session: str, day: date | None, register: Register) -> str | None:
+        """The register's party for a session, or None where the user's or a list's word goes before it."""
+        if session in self.parties or ALWAYS in self.parties:
+            return None
+        is_dated = any(term.since or term.until for term in member.terms)
+        return member.party_on(day) if is_dated or self.listed_parties.get(session) not in register.parties else None
+
     def role_in(self, session: str) -> str | None:
         return self.roles.get(session, self.listed_roles.get(session)) or None
 
@@ -64,6 +74,7 @@ class Roster:
     merged: dict[int, int] = field(default_factory=dict)  # each id that was given up, and the one that took over
     forgotten: set[int] = field(default_factory=set)
     disputes: dict[tuple[str, int, str], Disputed] = field(default_factory=dict)  # by session, speaker and name
+    register: Register = field(default_factory=Register, compare=False)
     _index: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set), compare=False, repr=False)
 
     def resolve(self, person: int) -> int:
@@ -71,6 +82,15 @@ class Roster:
 
     def identity(self, person: int | None) -> Identity | None:
         return self.people[person].identity if person in self.people else None
+
+    def member(self, identity: Identity | None) -> Member | None:
+        return self.register.find(identity.name, identity.official_id) if identity and self.register else None
+
+    def canonical(self, identity: Identity) -> Identity:
+        """With the register's spelling and official id, if it is one member's."""
+        if not (member := self.member(identity)):
+            return identity
+        return replace(identity, name=member.name, official_id=member.official_id or identity.official_id)
 
     def label(self, person: int) -> str:
         """The person in words, such as "Member 1 (person 7)"."""
@@ -84,6 +104,8 @@ class Roster:
 
     def find(self, name: str, official_id: str | None = None) -> int | None:
         """The official id decides; without one, the name must be one person's."""
+        if member := self.member(Identity(name, "user", None, official_id)):
+            name, official_id = member.name, member.official_id or official_id
         if official_id and (same := self.with_official_id(official_id)):
             return same
         namesakes = sorted(self._index[f"name {name_key(name)}"])
@@ -99,18 +121,24 @@ class Roster:
         return any(a in self.people and b in map(self.resolve, self.people[a].apart_from) for a, b in pairs)
 
     def refuses(self, person: int, identity: Identity) -> bool:
-        return person in self.people and any(identity.is_same(wrong) for wrong in self.people[person].refused)
+        return person in self.people and any(map(self.canonical(identity).is_same, self.people[person].refused))
 
     def apply(self, fact: Fact) -> None:
         if isinstance(fact, Disputed):
+            fact = replace(fact, identity=self.canonical(fact.identity))
             self.disputes[fact.session, fact.speaker, fact.identity.key] = fact
             return
         record = self.people.setdefault(person := self.resolve(fact.person), Person())
         match fact:
-            case Named(identity=new):
+            case Named():
+                new = self.canonical(fact.identity)
                 old = record.identity or new
                 first, second = (new, old) if new.source == "user" else (old, new)
-                self._identify(person, first.with_id(second.official_id))
+                # A member's id would turn another name back into theirs.
+                self._identify(
+                    person,
+                    first if self.member(second) and not first.is_same(second) else first.with_id(second.official_id),
+                )
             case Cleared():
                 record.refused.update([record.identity] if record.identity else [])
                 record.listed_parties.clear()  # they came with the name

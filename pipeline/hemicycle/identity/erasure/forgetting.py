@@ -5,26 +5,31 @@ from dataclasses import dataclass
 
 from hemicycle.archive.reader import Archive
 from hemicycle.core.intervals import common, less, seconds, united
+from hemicycle.core.names import same_name
 from hemicycle.core.progress import clock, counted, some
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Apart, Disputed, Fact, Identity, Merged, Named, Party, Role
-from hemicycle.identity.decisions.log import Forgetting, Log
+from hemicycle.identity.decisions.log import Decision, Forgetting, Log
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.sessions import links_within
+from hemicycle.identity.register.members import Member, Register
+from hemicycle.identity.sources.portraits.store import read_portraits, sitter
 
 
 @dataclass(frozen=True)
 class Subject:
     """Who would be forgotten."""
 
-    person: int
+    person: int | str  # for a member who is no person of the archive, the text that found them
     identity: Identity | None
     sessions: list[str]
     seconds: float
 
     def __str__(self) -> str:
+        if self.identity and isinstance(self.person, str):
+            return f"{self.identity.name}, who is known only from the register or a portrait"
         official = f", official id {self.identity.official_id}" if self.identity and self.identity.official_id else ""
         who = (
             f"{self.identity.name} (person {self.person}{official})"
@@ -37,19 +42,51 @@ class Subject:
 
 def subject(editor: Editor, who: str | int) -> Subject:
     editor.load(_between_labels(editor))
-    own = editor.speakers_of[person := editor.person(who)]
-    return Subject(person, editor.roster.identity(person), sorted({session for session, _ in own}), sum(own.values()))
+    own = editor.speakers_of[person := _person_or_member(editor, who)]
+    is_new = person == editor.decision.highest_id
+    return Subject(
+        who if is_new else person,
+        editor.roster.identity(person),
+        sorted({session for session, _ in own}),
+        sum(own.values()),
+    )
+
+
+def _person_or_member(editor: Editor, who: str | int) -> int:
+    """Someone who never spoke may still be in the register or have a portrait."""
+    text, roster = str(who), editor.roster
+    member = roster.register.with_id(text.removeprefix("official:")) or roster.register.find(text)
+    silent = member if member and roster.find(member.name, member.official_id) is None else None
+    try:
+        person = editor.person(who)
+    except UsageError:
+        sitters = (sitter(portrait, roster) for portrait in read_portraits(editor.archive))
+        known = silent or next((one for one in sitters if one and same_name(one.name, text)), None)
+        if not known or isinstance(who, int) or (not silent and roster.find(known.name, known.official_id)):
+            raise
+        return editor.person_named(Identity(known.name, "user", None, known.official_id))
+    if silent and isinstance(who, str) and text.isdecimal():
+        raise UsageError(
+            f"{text} fits two people: it is the id of {roster.label(person)}, and the official id of {silent.name}. "
+            f"Give the name, or write person:{text} or official:{text}"
+        )
+    return person
 
 
 def forget_person(editor: Editor, who: str | int) -> Subject:
     """Their turns stay, as time that somebody spoke."""
     found, log = subject(editor, who), editor.log
-    ids = {found.person, *(other for other, kept in editor.roster.merged.items() if kept == found.person)}
+    person = found.person if isinstance(found.person, int) else editor.decision.highest_id
+    ids = {person, *(other for other, kept in editor.roster.merged.items() if kept == person)}
     editor.roster.forgotten |= ids
     erase_forgotten_time(editor, found.sessions)
     editor.describe(f"Forgot a person who spoke in {counted(len(found.sessions), 'session')}")
-    editor.decision.forgetting = Forgetting(sorted(ids), identities=[found.identity] if found.identity else [])
-    _strike(log, ids | _left_without_speech(editor))
+    editor.decision.forgetting = Forgetting(sorted(ids), identities=_all_names(log, found.identity))
+    _strike(log, ids | _left_without_speech(editor), identities=editor.decision.forgetting.identities)
+    editor.decision.facts = [fact for fact in editor.decision.facts if fact.person not in ids]
+    for decision in log.decisions:
+        if decision.register and (member := _member_in(decision, found.identity)):
+            decision.register = [other for other in decision.register if other is not member]
     return found
 
 
@@ -65,6 +102,17 @@ def forget_sessions(editor: Editor, sessions: Sequence[str]) -> None:
     editor.describe(f"Forgot {counted(len(sessions), 'session')}: {some(sessions)}")
     editor.decision.forgetting = Forgetting(sessions=list(sessions))
     _strike(editor.log, gone | {other for other, kept in editor.roster.merged.items() if kept in gone}, sessions)
+
+
+def _member_in(decision: Decision, identity: Identity | None) -> Member | None:
+    return Register(decision.register or ()).find(identity.name, identity.official_id) if identity else None
+
+
+def _all_names(log: Log, identity: Identity | None) -> list[Identity]:
+    """With the other names that any register gave them."""
+    members = filter(None, (_member_in(decision, identity) for decision in log.decisions if decision.register))
+    others = {Identity(term.name, "user", None, member.official_id) for member in members for term in member.terms}
+    return [identity, *sorted(others, key=str)] if identity else []
 
 
 def check_sessions(archive: Archive, sessions: Iterable[str]) -> None:
@@ -108,10 +156,13 @@ def _left_without_speech(editor: Editor) -> set[int]:
     return {one for one in people if not (editor.speakers_of[now := editor.roster.resolve(one)] or now in recognisable)}
 
 
-def _strike(log: Log, people: Collection[int], sessions: Collection[str] = ()) -> None:
+def _strike(
+    log: Log, people: Collection[int], sessions: Collection[str] = (), identities: Sequence[Identity] = ()
+) -> None:
     """Delete all that any decision says of these people and sessions, and their names wherever nobody else has them."""
     facts = [fact for decision in log.decisions for fact in decision.facts]
     names = {fact.identity for fact in facts if isinstance(fact, Named) and fact.person in people}
+    names |= {*identities, *map(log.roster.canonical, names)}
     living = [known for person in log.roster.people if person not in people and (known := log.roster.identity(person))]
     spelt = {name.name for name in names}
     struck = [name for name in names if not any(name.is_same(known) for known in living)]
@@ -121,9 +172,11 @@ def _strike(log: Log, people: Collection[int], sessions: Collection[str] = ()) -
             return False
         if isinstance(fact, Party | Role | Disputed) and fact.session in sessions:
             return False
-        if isinstance(fact, Named | Disputed) and fact.identity != log.roster.identity(log.roster.resolve(fact.person)):
+        if isinstance(fact, Named | Disputed) and (
+            identity := log.roster.canonical(fact.identity)
+        ) != log.roster.identity(log.roster.resolve(fact.person)):
             is_held = any(fact.identity.name == known.name for known in living) if fact.identity.name in spelt else True
-            return is_held and not any(fact.identity.is_same(name) for name in struck)
+            return is_held and not any(identity.is_same(name) for name in struck)
         return True
 
     for decision in log.decisions:

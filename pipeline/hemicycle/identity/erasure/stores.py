@@ -14,6 +14,8 @@ from hemicycle.core.intervals import Intervals
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.sources.captions.table import erase_mentions
+from hemicycle.identity.sources.portraits.store import erase_portraits
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Erasing:
 
 def _stores() -> list[Callable[[Writer, Erasing], None]]:
     """Every store of personal data has a function here, which must be safe to call again."""
-    return [_report, _references, _optional_tables, _whole_sessions]
+    return [_report, _references, _optional_tables, _captions, _portraits, _whole_sessions]
 
 
 def erase_from_stores(archive: Writer, log: Log) -> None:
@@ -74,6 +76,14 @@ def _references(archive: Writer, _: Erasing) -> None:
 
 def _optional_tables(archive: Writer, erasing: Erasing) -> None:
     archive.erase_optional(erasing.heard)
+
+
+def _captions(archive: Writer, erasing: Erasing) -> None:
+    erase_mentions(archive, erasing.identities)
+
+
+def _portraits(archive: Writer, erasing: Erasing) -> None:
+    erase_portraits(archive, erasing.identities)
 
 
 def _whole_sessions(archive: Writer, erasing: Erasing) -> None:

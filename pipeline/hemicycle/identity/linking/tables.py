@@ -7,6 +7,7 @@ from datetime import date
 from hemicycle.archive.writer import FIRST_PART, Writer, table_of
 from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.linking.corrected import SpeakerRows
+from hemicycle.identity.sources.captions.table import tabulate_people
 
 
 def tabulate(
@@ -15,6 +16,7 @@ def tabulate(
     """`speakers` has the new rows of the replayed sessions. Only files whose rows differ are written."""
     sessions, spoken = defaultdict(set), defaultdict[int, float](float)
     party_in = {person: record.party_in(days) for person, record in roster.people.items()}
+    members = {person: roster.member(record.identity) for person, record in roster.people.items()}
     new_rows = defaultdict(list)
     for (session, _), row in speakers.items():
         new_rows[archive.catalog[session].part].append(row)
@@ -24,7 +26,11 @@ def tabulate(
         rows.sort(key=lambda row: (row["session"], row["speaker"]))
         for row in (row for row in rows if row["session"] in days):
             row["person"] = person = row["person"] and roster.resolve(row["person"])
-            row["party"] = party_in[person](row["session"]) if person in party_in else None
+            session, party, row["register"] = row["session"], None, None
+            if member := members.get(person):
+                party = roster.people[person].party_beside(member, session, days[session], roster.register)
+                row["register"] = sorted(member.extra_on(days[session]).items())
+            row["party"] = party or (party_in[person](session) if person in party_in else None)
             row["role"] = roster.people[person].role_in(row["session"]) if person in roster.people else None
             if person:
                 sessions[person].add(row["session"])
@@ -41,9 +47,17 @@ def tabulate(
     )
     if people != archive.read_part("people", FIRST_PART):
         archive.write_part("people", FIRST_PART, people)
+    tabulate_people(archive, roster)
 
 
 def _name_columns(roster: Roster, person: int) -> dict[str, object]:
     if not (known := roster.identity(person)):
         return {}
-    return {"name": known.name, "official_id": known.official_id, "named_by": known.source, "named_from": known.origin}
+    member = roster.member(known)
+    return {
+        "register": member and sorted(member.terms[-1].extra.items()),
+        "name": known.name,
+        "official_id": known.official_id,
+        "named_by": known.source,
+        "named_from": known.origin,
+    }

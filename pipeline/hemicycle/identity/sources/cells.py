@@ -29,8 +29,11 @@ _DAY = re.compile(
 
 def identity_in(row: Row, source: Source) -> Identity:
     origin = PurePath(row.place).name  # the folder is the user's own business, and the table may be published
-    official_id = re.sub(r"(?<=\d)[.,]0$", "", row.cells.get("official_id", ""))  # a spreadsheet made a number of it
-    return Identity(tidy_name(row.cells["name"]), source, origin, official_id or None)
+    return Identity(tidy_name(row.cells["name"]), source, origin, official_id_in(row))
+
+
+def official_id_in(row: Row) -> str | None:
+    return re.sub(r"(?<=\d)[.,]0$", "", row.cells.get("official_id", "")) or None  # a spreadsheet made a number of it
 
 
 def party_in(row: Row) -> str | None:

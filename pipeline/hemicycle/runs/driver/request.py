@@ -44,6 +44,8 @@ class Request:
         method_named(self.settings.method)
         if (self.sessions or self.since or self.until) and not self.relabel:
             raise UsageError("--session, --since and --until limit --relabel, and need it")
+        if "captions" not in self.choices and "caption_model" in self.choices:
+            raise UsageError("--caption-model is for --captions, and needs it")
         if "transcribe" not in self.choices and self.choices.keys() & {"whisper_model", "language", "device"}:
             raise UsageError("--whisper-model, --language and --device are for --transcribe, and need it")
         if not self.inputs and self.choices.keys() & {"modality", "audio_track"}:
@@ -67,6 +69,8 @@ def _spelt_in_full(choices: Choices) -> Choices:
     """Sessions remember their choices, so a folder must not depend on where the command was given."""
     if isinstance(model := choices.get("whisper_model"), str):
         choices = choices | {"whisper_model": full_name(model)}
+    if isinstance(model := choices.get("caption_model"), str):
+        choices = choices | {"caption_model": None if model == "auto" else str(Path(model).expanduser().absolute())}
     if isinstance(language := choices.get("language"), str):
         choices = choices | {"language": None if language == "auto" else language.lower().partition("-")[0]}
     return choices
@@ -88,3 +92,4 @@ class Summary:
     media_seconds: float = 0.0
     seconds: float = 0.0
     undated: list[str] = field(default_factory=list)  # the archive's sessions that have no date
+    named: list[str] = field(default_factory=list)  # what captions and portraits did, in words

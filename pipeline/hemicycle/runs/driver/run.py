@@ -15,6 +15,7 @@ from hemicycle.errors import UsageError
 from hemicycle.identity.edit import catch_up
 from hemicycle.identity.linking.stage import link
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
+from hemicycle.identity.sources.on_screen import name_from_screen
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch, batches
@@ -114,12 +115,14 @@ class _Driver:
                 counted(len(outdated), "session"),
             )
         link(archive)  # decisions that were made meanwhile
+        named = name_from_screen(archive)
         erase_features(archive, self.engine)
         store.discard_all_but(archive.catalog.kept())
         return Summary(
             archive.root.uri,
             done=[job.entry.session for job in done],
             extended=extended,
+            named=[change.text for change in named],
             unchanged=sorted(
                 (planned.sources.keys() - {job.entry.session for job in jobs}).difference(*extended.values())
             ),

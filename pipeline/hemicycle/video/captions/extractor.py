@@ -1,5 +1,6 @@
 """The extractor of the `captions` table."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,13 +10,15 @@ from typing import Self
 
 import numpy as np
 
-from hemicycle.core.rows import Array, Features, Rows
+from hemicycle.core.intervals import as_rows
+from hemicycle.core.rows import Array, Features, Rows, touches
 from hemicycle.core.settings import Settings
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import ChunkInput, OptionalExtractor
-from hemicycle.models.files import ModelFile, ModelFiles, ModelSource, UserFile, from_file
+from hemicycle.models.files import ModelFile, ModelSource, from_file
 
 _LEAST_CONFIDENCE = 0.8
+_LINGERING = 1.0  # seconds after a forgotten person's turn in which a caption that appears may still be theirs
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +28,7 @@ class CaptionLines(Rows):
     stored_as = "caption_lines"
 
     text: Array
-    box: Array  # (rows, 4): x, y, width and height, as shares of the picture
+    place: Array  # (rows, 4): left, top, width and height, as shares of the picture
 
 
 @dataclass(frozen=True)
@@ -43,28 +46,42 @@ class BundledRecogniser:
 
 
 @dataclass(frozen=True)
+class OwnRecogniser:
+    """A user's file. It is known by its path alone, so that a finished archive does not need it."""
+
+    path: str
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.path.encode()).hexdigest()
+
+    def fetch(self, folder: Path | None) -> ModelFile:
+        return from_file(Path(self.path))
+
+
+@dataclass(frozen=True)
 class CaptionExtractor(OptionalExtractor):
     model: ModelSource
 
     name = "captions"
     version = 1
     streams = ("picture",)
+    keeps_features = False  # so that erasing a name from the table erases it altogether
 
     @classmethod
     def wanted_by(cls, settings: Settings) -> Self | None:
-        if not settings.captions:
-            return None
-        if not (path := settings.caption_model):
-            return cls(BundledRecogniser())
-        return cls(UserFile(path, from_file(Path(path)).sha256, "--caption-model"))
+        wanted = cls(OwnRecogniser(settings.caption_model) if settings.caption_model else BundledRecogniser())
+        return wanted if settings.captions else None
 
     def models(self) -> Sequence[ModelSource]:
         return [self.model]
 
-    def check(self, models: ModelFiles) -> None:
-        from hemicycle.video.captions.recognition import alphabet
+    def prepare(self, folder: Path | None) -> None:
+        file = self.model.fetch(folder)
+        if isinstance(self.model, OwnRecogniser):
+            from hemicycle.video.captions.recognition import recognise
 
-        alphabet(models[self.model.sha256])
+            recognise(file, np.zeros((16, 64), np.uint8), _LEAST_CONFIDENCE)
 
     def extract(self, source: ChunkInput) -> Sequence[Rows]:
         from hemicycle.video.captions.following import LineFollower, TextLine  # only workers need OpenCV
@@ -87,7 +104,8 @@ class CaptionExtractor(OptionalExtractor):
             for line in (line for line in lines if line not in showing):
                 box = np.divide([*line.box[:2], line.box.width, line.box.height], frame.size(HEIGHT) * 2)
                 rows.append(showing.setdefault(line, [between, chunk.end, line.text, box]))
-        return [CaptionLines.of(list(map(tuple, rows)))]
+        found = CaptionLines.of(list(map(tuple, rows)))
+        return [found[~touches(found, as_rows((start, end + _LINGERING) for start, end in source.erased))]]
 
     def tabulate(self, features: Features) -> Mapping[str, Mapping[str, object]]:
         """A line that goes on in the next chunk, or was read again, is one row."""
@@ -104,4 +122,4 @@ class CaptionExtractor(OptionalExtractor):
                 latest[text] = row
         kept = lines[np.array(rows, int)]
         times = {"start": kept.start.round(3), "end": ends[rows].round(3)}
-        return {"captions": times | {"text": kept.text.tolist(), "box": kept.box.tolist()}}
+        return {"captions": times | {"text": kept.text.tolist(), "box": kept.place.tolist()}}

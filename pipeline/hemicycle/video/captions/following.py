@@ -14,9 +14,10 @@ from hemicycle.video.captions.recognition import Recognition, in_reading_order
 
 _READING_HEIGHT = 720  # the most lines of detail that the recogniser is given
 _REMEMBERED = 300  # lines, with those that proved not to be text
-_LEAST_SIMILARITY = 0.75  # cosine between the slopes of two showings, in the worst stretch of a letter or two
-_FAINT = 0.1  # of a line's mean energy: a stretch with less is a space
-_CLOCK = re.compile(r"\d+(?:\s?[:.]\s?\d\d+)+")
+_LEAST_SIMILARITY = 0.7  # cosine between the slopes of two showings, in the worst stretch one letter wide
+_FAINT = 0.3  # of a line's mean energy: a stretch with less is a space
+_RUNNING = 0.3  # the share of a still line that may change between two frames, as a clock does
+_CLOCK = re.compile(r"\d+(?:\s?[:.]\s?\d\d+)+(?:[.,]\d+)?")
 
 
 @dataclass(eq=False)
@@ -46,7 +47,9 @@ class LineFollower:
         slope, later_slope = slopes(grey), slopes(later.grey(HEIGHT))
         shown = [line for line in self._shown if line.is_in(slope)]
         for box in find_lines(grey, slope):
-            if any(line.explains(box) for line in shown) or not _are_alike(box.of(slope), box.of(later_slope), 0.5):
+            if any(line.explains(box) for line in shown) or not _are_alike(
+                box.of(slope), box.of(later_slope), _RUNNING
+            ):
                 continue
             line = next((known for known in self._known if known.explains(box) and known.is_in(slope)), None)
             if line:
@@ -79,12 +82,11 @@ def _line(box: TextBox, slope: Array, found: Recognition) -> TextLine:
 
 def _are_alike(first: Array, second: Array, quantile: float = 0.0) -> bool:
     """Whether two lines have the same strokes in every stretch, or in all but the worst `quantile` of them."""
-    if first.shape[1] < len(first) // 2:
+    if first.shape[1] < (width := max(len(first) // 2, 1)):
         return True
-    stretches = np.arange(0, max(first.shape[1] - len(first) // 2, 1), len(first))
     first, second = first.astype(np.float32), second.astype(np.float32)
     shared, energy = (
-        np.add.reduceat(product.sum(0), stretches) for product in (2 * first * second, first**2 + second**2)
+        np.convolve(product.sum(0), np.ones(width), "valid") for product in (2 * first * second, first**2 + second**2)
     )
     inked = energy > _FAINT * energy.mean()
     similarity = np.sort(shared[inked] / energy[inked])

@@ -13,7 +13,7 @@ from hemicycle.core.rows import Array
 HEIGHT = 360  # of the picture in which lines are sought; all lengths here are its pixels
 
 _CONTRASTS = (45, 80, 130)  # grey levels. A line that merges with its background at one may stand free at the next
-_LOWEST, _TALLEST = 5, 36
+_LOWEST, _TALLEST = 4, 36
 _WORD_GAP = 13
 _SHORTEST = 25
 _LONGEST_END = 4  # in heights of the line: what may be added to each side of its dense part
@@ -59,7 +59,7 @@ def find_lines(grey: Array, slope: Array) -> list[TextBox]:
     strength = cv2.convertScaleAbs(slope)
     found: list[TextBox] = []
     for contrast in _CONTRASTS:
-        edges = cv2.threshold(strength, contrast, 1, cv2.THRESH_BINARY)[1]
+        edges: Array = cv2.threshold(strength, contrast, 1, cv2.THRESH_BINARY)[1]
         edges -= cv2.morphologyEx(edges, cv2.MORPH_OPEN, np.ones((_TALLEST + 1, 1), np.uint8))
         bands = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((1, _WORD_GAP), np.uint8))
         bands = cv2.morphologyEx(bands, cv2.MORPH_OPEN, np.ones((_LOWEST, _SHORTEST), np.uint8))
@@ -88,7 +88,7 @@ def _whole(core: TextBox, edges: Array) -> TextBox:
     """From the band of the small letters, out to the short words at its ends and the tall letters' tips."""
     left, top, right, bottom = core
     inked = np.flatnonzero(edges[top:bottom].sum(0) >= 0.3 * core.height)
-    for run in np.split(inked, np.flatnonzero(np.diff(inked) > max(core.height, _WORD_GAP)) + 1):
+    for run in np.split(inked, np.flatnonzero(np.diff(inked) > max(1.5 * core.height, _WORD_GAP)) + 1):
         if len(run) and run[0] < core.right and run[-1] >= core.left:
             left = min(left, max(int(run[0]), core.left - _LONGEST_END * core.height))
             right = max(right, min(int(run[-1]) + 1, core.right + _LONGEST_END * core.height))

@@ -59,9 +59,11 @@ def _decoded(model: ModelFile, line: Array, share: float) -> Recognition:
     """Greedy CTC decoding: the likeliest class at each step, less repeats and blanks."""
     width = math.ceil(share * _HEIGHT * line.shape[1] / line.shape[0] / _WIDTH_STEP) * _WIDTH_STEP
     image = cv2.resize(line, (width, _HEIGHT), interpolation=cv2.INTER_CUBIC) / np.float32(127.5) - 1
-    steps = infer_any_width(model, np.stack([image] * 3))
+    classes, steps = alphabet(model), infer_any_width(model, np.stack([image] * 3))
+    if steps.shape[1:] != (len(classes),):
+        raise UsageError(f"{model.location} lists {len(classes) - 2:,} characters, which do not fit its output")
     best = steps.argmax(1)
     kept = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
-    characters = [alphabet(model)[index] for index in best[kept]]
+    characters = [classes[index] for index in best[kept]]
     kept = np.repeat(kept, list(map(len, characters)))
     return Recognition("".join(characters), (kept + 0.5) / len(best), steps[kept, best[kept]])

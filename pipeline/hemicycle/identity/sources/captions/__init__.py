@@ -1,0 +1,1 @@
+"""Naming speakers from the text on screen."""

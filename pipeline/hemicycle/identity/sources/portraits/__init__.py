@@ -1,0 +1,1 @@
+"""Naming speakers from photographs of their faces."""

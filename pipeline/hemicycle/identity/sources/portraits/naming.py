@@ -1,0 +1,56 @@
+"""Comparing portraits with the faces that were seen speaking."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hemicycle.core.grouping import unit
+from hemicycle.core.rows import Array
+from hemicycle.identity.decisions.editor import Editor
+from hemicycle.identity.decisions.facts import Identity
+from hemicycle.identity.sources.portraits.matching import match_portraits
+from hemicycle.identity.sources.portraits.store import Portrait, sitter
+
+
+class Resemblance(NamedTuple):
+    person: int
+    identity: Identity
+    cosine: float
+    is_sure: bool
+
+
+def resemblances(editor: Editor, portraits: Sequence[Portrait]) -> list[Resemblance]:
+    """For each person, the sitter whom they resemble, if any. Each side's embeddings are averaged."""
+    portraits = [one for one in portraits if one.decision not in editor.log.undone]
+    if not portraits:
+        return []
+    space = portraits[-1].space
+    sitters: dict[str, Identity] = {}
+    photographed: dict[str, list[Array]] = defaultdict(list)
+    for portrait in portraits:
+        if portrait.space == space and (identity := sitter(portrait, editor.roster)):
+            sitters.setdefault(identity.key, identity)
+            photographed[identity.key].append(portrait.embedding)
+    filmed: dict[int, Array] = {}
+    for batch in editor.archive.table("private/faceprints").to_batches(1000):
+        for row in batch.to_pylist():
+            if row["space"] == space and (person := editor.person_of.get((row["session"], row["speaker"]))):
+                filmed[person] = filmed.get(person, 0) + np.array(row["faceprint"])
+    if not (filmed and sitters):
+        return []
+    means = unit(np.array([np.mean(own, 0) for own in photographed.values()]))
+    people, identities = list(filmed), list(sitters.values())
+    matches = match_portraits(unit(np.array(list(filmed.values()))), means)
+    return [Resemblance(people[one.face], identities[one.portrait], one.cosine, one.is_sure) for one in matches]
+
+
+def name_people(editor: Editor, portraits: Sequence[Portrait], refused: Collection[tuple[int, str]]) -> int:
+    """Name the sure matches, apart from the `refused` (person, identity key). Returns how many have the name."""
+    sure = (one for one in resemblances(editor, portraits) if one.is_sure)
+    return sum(
+        editor.name_recognised(one.person, one.identity)
+        for one in sure
+        if (one.person, one.identity.key) not in refused
+    )
