@@ -10,6 +10,7 @@ PARTS = [
     "accuracy",
     "picture",
     "people",
+    "naming",
     "papers",
     "speed",
     "decoding",

@@ -40,7 +40,7 @@ def test_a_caption_names_a_member_only_if_it_begins_with_them(text, expected):
     ("text", "expected"),
     [
         ("Ulme Mureș, Group A", "Ulme Mureș"),
-        ("MUREȘ Ulme (Group A)", "Ulme Mureș"),
+        ("MUREȘ UIme (Group A)", "Ulme Mureș"),
         ("Ebro, Olmo", "Olmo Ebro"),
         ("Dr. Olmo van Ebro | Blue", "Olmo van Ebro"),
         ("Second reading of the bill", None),

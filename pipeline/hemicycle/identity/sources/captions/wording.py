@@ -12,6 +12,7 @@ from hemicycle.identity.register.members import Member, Register
 
 _SEPARATORS = re.compile(r"[,;:()\[\]|/\u2013\u2014\u2022]|\s[-\u00b7]\s")
 _LOGO = re.compile(r"^[\W\d]+")  # what an emblem or a number beside the name is read as
+_SMALL_L = re.compile(r"(?<=\b[A-Z])I(?=[a-z])")  # many typefaces draw l and I alike
 _ABBREVIATION = re.compile(r"[A-Z][A-Za-z]?[A-Z]{0,3}")
 
 
@@ -47,7 +48,7 @@ class CaptionReader:
 
 def likely_name(text: str) -> str | None:
     """The start of a line, if it is written as names are. A family name in capitals is put last, in ordinary case."""
-    fields = _fields(text)
+    fields = _fields(_SMALL_L.sub("l", text))
     if len(fields) > 1 and len(fields[0].split()) == 1 and re.match(r"[^,(:|]+,", text):
         fields[0] = f"{fields[1]} {fields[0]}"
     words = fields[0].split() if fields else []
