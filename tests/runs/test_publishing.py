@@ -20,6 +20,8 @@ def archive(run, excerpt, toy_voice_model, tmp_path):
     run(secret / "list.csv", settings={"voice_model": shutil.copy(toy_voice_model, secret)})
     (secret / "names.csv").write_text("session,speaker,name\na,1,Member 1\n")
     command("name", tmp_path / "archive", "--csv", secret / "names.csv")
+    (secret / "members.csv").write_text(f"name,photo\nMember 1,{secret}/1.jpg\n")
+    command("name", tmp_path / "archive", "--register", secret / "members.csv")
     return tmp_path / "archive"
 
 

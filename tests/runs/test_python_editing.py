@@ -27,6 +27,7 @@ EDITS = {
     "name --session first --speaker 2 --detach": lambda archive: archive.detach("first", 2),
     "name --person 77 --clear": lambda archive: archive.clear_name(77),
     "name --csv names.csv": lambda archive: archive.name_from_csv("names.csv"),
+    "name --register members.csv": lambda archive: archive.name_from_register("members.csv").change,
     "undo": lambda archive: archive.undo(),
 }
 
@@ -41,6 +42,7 @@ def archive(sample, tmp_path):
 def test_each_method_gives_its_commands_result(archive, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "names.csv").write_text("session,speaker,name\nfirst,2,Member 5\n")
+    (tmp_path / "members.csv").write_text("id,name,party\n5,Member 5,Blue\n")
     twin = open_archive(shutil.copytree(tmp_path / "archive", tmp_path / "twin"))
     for line, method in EDITS.items():
         word, *rest = shlex.split(line)

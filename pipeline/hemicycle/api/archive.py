@@ -7,12 +7,14 @@ import pyarrow as pa
 
 from hemicycle.api.arguments import (
     Day,
+    Person,
     ProgressCallback,
     Sessions,
     check_choice,
     day_of,
     progress_to,
     session_ids,
+    text_of,
     whole,
 )
 from hemicycle.api.editing import Decisions
@@ -59,7 +61,7 @@ class OpenArchive(Decisions, NameSources):
         self,
         phrase: str,
         *,
-        person: str | SupportsIndex | None = None,
+        person: Person | None = None,
         party: str | None = None,
         sessions: Sessions = (),
         since: Day = None,
@@ -72,7 +74,7 @@ class OpenArchive(Decisions, NameSources):
         return search(
             self._now,
             phrase,
-            person=person if isinstance(person, str) else whole(person),
+            person=None if person is None else text_of(person),
             party=party,
             sessions=session_ids(sessions),
             since=day_of(since),

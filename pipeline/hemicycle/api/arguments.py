@@ -12,6 +12,8 @@ from hemicycle.errors import UsageError
 Day = date | str | None
 Time = float | str
 """Seconds, or text such as "1:02:03"."""
+Person = str | SupportsIndex
+"""A name, an official id or a person's number."""
 Sessions = str | Iterable[str]
 ProgressCallback = Callable[[str, float], object]
 """Takes the stage's description, and how much of that stage is done, from 0 to 1."""
@@ -59,3 +61,8 @@ def check_choice(what: str, given: str, choices: Collection[str]) -> None:
 
 def seconds_of(time: Time) -> float:
     return seconds_in(str(time), "The time")
+
+
+def text_of(person: Person) -> str:
+    """As on the command line, so that a number that is one person's id and another's official id is refused."""
+    return person if isinstance(person, str) else str(whole(person))

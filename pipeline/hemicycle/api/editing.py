@@ -3,7 +3,7 @@
 import operator
 from typing import TYPE_CHECKING, SupportsIndex
 
-from hemicycle.api.arguments import Sessions, Time, seconds_of, session_ids, whole
+from hemicycle.api.arguments import Person, Sessions, Time, seconds_of, session_ids, text_of, whole
 from hemicycle.archive.reader import Archive
 from hemicycle.errors import UsageError
 
@@ -11,9 +11,6 @@ if TYPE_CHECKING:
     from hemicycle.core.intervals import Interval
     from hemicycle.identity.edit import Change
     from hemicycle.identity.history import Conflict, HistoryItem
-
-Person = str | SupportsIndex
-"""A name, an official id or a person's number."""
 
 
 class Decisions(Archive):
@@ -41,14 +38,14 @@ class Decisions(Archive):
 
         times = (None if time is None else seconds_of(time) for time in (at, start, end))
         place = place_of(session, whole(speaker), *times)
-        who, official = (None if one is None else _text(one) for one in (person, official_id))
+        who, official = (None if one is None else text_of(one) for one in (person, official_id))
         return assign(self.root.uri, name, who, place, party, official, overlap)
 
     def merge(self, kept: Person, other: Person) -> "Change":
         """Make one person of two."""
         from hemicycle.identity.operations import merge_people
 
-        return merge_people(self.root.uri, _text(kept), _text(other))
+        return merge_people(self.root.uri, text_of(kept), text_of(other))
 
     def detach(self, session: str, speaker: SupportsIndex) -> "Change":
         """Make the speaker a person of their own."""
@@ -59,7 +56,7 @@ class Decisions(Archive):
     def clear_name(self, person: Person) -> "Change":
         from hemicycle.identity.operations import clear_name
 
-        return clear_name(self.root.uri, _text(person))
+        return clear_name(self.root.uri, text_of(person))
 
     def mark_chair(self, session: str, speaker: SupportsIndex, is_chair: bool = True) -> "Change":
         from hemicycle.identity.operations import mark_chair
@@ -107,7 +104,7 @@ class Decisions(Archive):
         if (person is None) == (not ids):
             raise UsageError("Give either a person or sessions")
         if person is not None:
-            return str((revoking.who_is if dry_run else revoking.forget_person)(self.root.uri, _text(person)))
+            return str((revoking.who_is if dry_run else revoking.forget_person)(self.root.uri, text_of(person)))
         described = revoking.which_are(self.root.uri, ids)
         if not dry_run:
             revoking.forget_sessions(self.root.uri, ids)
@@ -119,8 +116,3 @@ class Decisions(Archive):
 
         turn = TurnEditor(reading(self.root.uri), session).turn_at(seconds_of(at))
         return turn.speaker, turn.span
-
-
-def _text(value: str | SupportsIndex) -> str:
-    """As on the command line, so that a number that is one person's id and another's official id is refused."""
-    return value if isinstance(value, str) else str(whole(value))

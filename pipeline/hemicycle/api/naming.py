@@ -3,14 +3,16 @@
 import os
 from typing import TYPE_CHECKING
 
-from hemicycle.api.arguments import ProgressCallback, progress_to
+from hemicycle.api.arguments import Person, ProgressCallback, progress_to, text_of
 from hemicycle.archive.reader import Archive
 from hemicycle.core.storage import Place
 
 if TYPE_CHECKING:
     from hemicycle.identity.edit import Change
+    from hemicycle.identity.members import PortraitResult, RegisterResult
     from hemicycle.identity.sources.clips import ClipResult
     from hemicycle.identity.sources.files import ListOutcome
+    from hemicycle.identity.suggestions import Suggestion
 
 
 class NameSources(Archive):
@@ -41,3 +43,32 @@ class NameSources(Archive):
 
         with writing(self.root.uri) as archive, open_engine() as engine:
             return name_from_clips(archive, os.fspath(folder), models_folder(models), engine, progress_to(progress))
+
+    def name_from_register(self, path: Place) -> "RegisterResult":
+        """The members: id, name, party with optional dates, and any other columns."""
+        from hemicycle.identity.members import name_from_register
+
+        return name_from_register(self.root.uri, path)
+
+    def name_from_portraits(
+        self, folder: Place, models: Place | None = None, progress: ProgressCallback | None = None
+    ) -> "PortraitResult":
+        """Photographs, filed by name or official id."""
+        from hemicycle.identity.members import name_from_portraits
+        from hemicycle.runs.driver.request import models_folder
+
+        return name_from_portraits(self.root.uri, folder, models_folder(models), progress_to(progress))
+
+    def suggestions(self) -> "list[Suggestion]":
+        """The likely names of unnamed people, from captions and portraits."""
+        from hemicycle.identity.suggestions import suggestions
+
+        return suggestions(Archive(self.root.uri))
+
+    def accept(self, person: Person | None = None) -> "Change":
+        """Give everyone their clear suggestion, or one person their first."""
+        from hemicycle.archive.writer import writing
+        from hemicycle.identity.suggestions import accept_suggestions
+
+        with writing(self.root.uri) as archive:
+            return accept_suggestions(archive, None if person is None else text_of(person))

@@ -21,7 +21,7 @@ DICTIONARY = "README.md"
 _TITLE = "# Who spoke when: data dictionary"
 _LEFT_OUT = ("failures",)  # of use only to whoever has the files
 # Tables whose text may come from the user's own file names, manifests and registers, and not from a recording.
-_WITH_PLACES = ("sessions", "people", "register")
+_WITH_PLACES = ("sessions", "speakers", "people")
 _PLACE = re.compile(r"~?/|[A-Za-z]:[/\\]|\\\\|(?i:s3|file|smb|nfs)://")
 
 

@@ -10,18 +10,15 @@ from hemicycle.cli.naming.output import show_tally
 
 def _from_register(archive: str, given: dict[str, Any]) -> None:
     """The portraits come second, so that they may be filed by official id."""
-    from hemicycle.archive.writer import writing
     from hemicycle.core.progress import some
-    from hemicycle.identity.register.applying import apply_register
-    from hemicycle.identity.sources.on_screen import name_from_screen
+    from hemicycle.identity.members import name_from_register
 
-    with writing(archive) as opened:
-        change, outsiders = apply_register(opened, given["register"])
-        click.echo(change if change.number else "The archive has this register already.")
-        for later in name_from_screen(opened):
-            click.echo(later)
-    if outsiders:
-        click.echo(f"Not in the register, or more than once: {some(outsiders)}")
+    result = name_from_register(archive, given["register"])
+    click.echo(result.change if result.change.number else "The archive has this register already.")
+    for later in result.followed:
+        click.echo(later)
+    if result.outsiders:
+        click.echo(f"Not in the register, or more than once: {some(result.outsiders)}")
     if given["portraits"] is None:
         show_tally(archive)
     else:
@@ -29,28 +26,19 @@ def _from_register(archive: str, given: dict[str, Any]) -> None:
 
 
 def _from_portraits(archive: str, given: dict[str, Any]) -> None:
-    from hemicycle.archive.writer import writing
     from hemicycle.cli.display import progress
     from hemicycle.core.progress import counted, some
-    from hemicycle.core.storage import Location
-    from hemicycle.errors import UsageError
-    from hemicycle.identity.sources.on_screen import add_portraits
-    from hemicycle.identity.sources.portraits.folder import describe_portraits
+    from hemicycle.identity.members import name_from_portraits
     from hemicycle.runs.driver.request import models_folder
 
-    with writing(archive) as opened:
-        with progress() as shown:
-            folder, models = Location.of(given["portraits"]), models_folder(given["models"])
-            portraits, skipped = describe_portraits(opened, folder, models, shown)
-        if not portraits:
-            raise UsageError(f"No photograph in {folder} shows exactly one face")
-        change, unknown, outsiders = add_portraits(opened, portraits)
-    click.echo(f"Kept {counted(len(portraits), 'portrait')} for this and later runs; skipped {skipped:,}.")
-    click.echo(change if change.number else "They name nobody new.")
-    if unknown:
-        click.echo(f"Waiting for a register that says whose they are: {some(unknown)}")
-    if outsiders:
-        click.echo(f"Not in the register, and so named as filed: {some(outsiders)}")
+    with progress() as shown:
+        result = name_from_portraits(archive, given["portraits"], models_folder(given["models"]), shown)
+    click.echo(f"Kept {counted(result.kept, 'portrait')} for this and later runs; skipped {result.skipped:,}.")
+    click.echo(result.change if result.change.number else "They name nobody new.")
+    if result.unknown:
+        click.echo(f"Waiting for a register that says whose they are: {some(result.unknown)}")
+    if result.outsiders:
+        click.echo(f"Not in the register, and so named as filed: {some(result.outsiders)}")
     show_tally(archive)
 
 
