@@ -1,22 +1,27 @@
-"""A session's file is replaced: by the same recording in other bytes, or by another recording."""
+"""A session's file changes: it grows, shrinks, is retagged, edited or restored, or becomes another recording."""
+
+import os
+import shutil
 
 import numpy as np
 import pytest
 import soundfile
 
 from hemicycle import open_archive
+from hemicycle.archive.outline import Outline, fits_turns, same_sound
 from hemicycle.archive.queries import query
 from hemicycle.archive.store import FeatureStore
-from hemicycle.audio.segments import Segments
-from hemicycle.core.intervals import as_rows
+from hemicycle.core.intervals import common, seconds, united
 from hemicycle.core.progress import Progress
-from hemicycle.core.rows import Features, touches
-from hemicycle.identity.replacements import agreement
-from hemicycle.papers.flsd.method import FlsdMethod
-from hemicycle.papers.levels import Levels
+from hemicycle.core.rows import unpack
+from hemicycle.core.time_maps import UNCHANGED, carried, chained
+from hemicycle.media.recording import SAMPLE_RATE as RATE
+from hemicycle.scoring.references import read_turns
 from tests.made_up import command
+from tests.running import InProcessEngine
 
 SECONDS = 30
+NAMED, GUEST, FORGOTTEN = 5, (20, 23), (12, 17)
 
 
 class Impatient(Progress):
@@ -32,78 +37,157 @@ def retag(path, title="Plenary"):
     return path
 
 
-def delay(path):
-    """By one frame of AAC, as a change of container can."""
-    samples, rate = soundfile.read(path)
-    soundfile.write(path, np.pad(samples, (round(0.023 * rate), 0)), rate)
+def edit(path, change):
+    soundfile.write(path, change(soundfile.read(path)[0]), RATE)
     return path
 
 
-@pytest.fixture
-def named(run, excerpt, tmp_path):
-    def make(seconds=SECONDS, **settings):
-        run(path := excerpt(tmp_path / "sitting.wav", 0, seconds), settings=settings or None)
-        command("name", tmp_path / "archive", "Member 1", "--session", "sitting", "--speaker", 1)
-        command("name", tmp_path / "archive", "Guest", "--session", "sitting", "--from", 20, "--to", 23)
-        return path
-
-    return make
+@pytest.fixture(scope="module")
+def sound(excerpt, tmp_path_factory):
+    return soundfile.read(excerpt(tmp_path_factory.mktemp("sound") / "all.wav", 0, None), dtype="float32")[0]
 
 
 @pytest.fixture
-def said(tmp_path):
-    sql = 'SELECT name, person, start, "end" FROM named_turns WHERE name IS NOT NULL ORDER BY start'
-    return lambda: [tuple(row.values()) for row in query(open_archive(tmp_path / "archive"), sql).to_pylist()]
+def archive(tmp_path, monkeypatch):
+    monkeypatch.setattr("hemicycle.engines.open_engine", lambda: InProcessEngine(None, 1))
+    return tmp_path / "archive"
 
 
-@pytest.mark.parametrize("settings", [{}, {"method": "flsd"}])
-def test_names_and_corrections_outlast_retagging_and_remuxing(named, run, said, tmp_path, settings):
-    path, before = named(**settings), said()
-    assert run(retag(path)).done == ["sitting"]
-    assert said() == before
-    assert run(delay(path)).done == ["sitting"]
-    assert {turn[:2] for turn in said()} == {turn[:2] for turn in before}
-    assert [turn[2:] for turn in said() if turn[0] == "Guest"] == [(20, 23)]
-    [entry] = open_archive(tmp_path / "archive").catalog
-    assert {folder.name for folder in (tmp_path / "archive/private/features").iterdir()} == set(entry.keys.stored)
-    assert len(FeatureStore(open_archive(tmp_path / "archive").root).latest_fit().total["voice@1"].mean) == 140
+@pytest.fixture
+def decided(run_here, excerpt, tmp_path, archive):
+    """A recording with a name, a correction and an erasure."""
+    run_here(path := excerpt(tmp_path / "in/sitting.wav", 0, SECONDS))
+    command("name", archive, "Member 1", "--session", "sitting", "--at", NAMED)
+    for name, (start, end) in (("Guest", GUEST), ("Witness", FORGOTTEN)):
+        command("name", archive, name, "--session", "sitting", "--from", start, "--to", end)
+    command("forget", archive, "--person", "Witness")
+    return path
 
 
-@pytest.mark.parametrize("settings", [{}, {"method": "flsd"}])
-@pytest.mark.parametrize("start", [1, 45])
-def test_another_recording_of_the_same_length_gets_no_names(named, run, said, excerpt, settings, start, caplog):
-    assert run(excerpt(named(**settings), start, SECONDS)).done == ["sitting"]
-    assert said() == []
+def time_of(archive, condition):
+    rows = query(open_archive(archive), f"FROM named_turns WHERE {condition}").to_pylist()
+    return united((row["start"], row["end"]) for row in rows)
+
+
+def assert_decisions_hold(archive, shift=0):
+    opened, erased = open_archive(archive), [tuple(np.add(FORGOTTEN, shift))]
+    assert common(time_of(archive, "name = 'Member 1'"), [(NAMED + shift, NAMED + shift + 1)])
+    assert time_of(archive, "name = 'Guest'") == [tuple(np.add(GUEST, shift))]
+    assert time_of(archive, "person IS NULL") == opened.catalog["sitting"].erasure.heard == erased
+    chunks = [unpack(chunk.read_bytes()) for chunk in (archive / "private/features").rglob("*.npz")]
+    stored = united(span for one in chunks for span in zip(one["segments.start"], one["segments.end"], strict=True))
+    assert stored
+    assert not common(stored, erased)
+
+
+CHANGES = {
+    "retagged": (lambda path, sound: retag(path), 0),
+    "remuxed": (lambda path, sound: edit(path, lambda old: np.pad(old, (round(0.023 * RATE), 0))), 0),
+    "grown": (lambda path, sound: edit(path, lambda old: sound[: 40 * RATE]), 0),
+    "shrunk": (lambda path, sound: edit(path, lambda old: old[: 25 * RATE]), 0),
+    "trimmed": (lambda path, sound: edit(path, lambda old: old[2 * RATE :]), -2),
+    "moved and retagged": (lambda path, sound: retag(path.rename(path.with_name("renamed.wav"))), 0),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("change", CHANGES)
+def test_decisions_hold_wherever_the_sound_is_the_same(decided, run_here, sound, archive, change):
+    apply, shift = CHANGES[change]
+    assert run_here(apply(decided, sound)).done == ["sitting"]
+    assert_decisions_hold(archive, shift)
+
+
+@pytest.mark.slow
+def test_a_half_copy_or_another_recording_gets_no_decisions_and_the_original_gets_them_back(
+    decided, run_here, sound, archive, caplog
+):
+    original = decided.read_bytes()
+    decided.write_bytes(original[: len(original) // 3])
+    run_here(decided)
+    assert time_of(archive, "name = 'Guest' OR person IS NULL") == []
+    run_here(edit(decided, lambda _: sound[45 * RATE : (45 + SECONDS) * RATE]))
     assert "named afresh" in caplog.text
+    assert time_of(archive, "name = 'Guest' OR person IS NULL") == []
+    assert seconds(time_of(archive, "true")) > 0.8 * SECONDS
+
+    decided.write_bytes(original)
+    with pytest.raises(KeyboardInterrupt):
+        run_here(decided, progress=Impatient())
+    run_here(retag(decided))
+    assert_decisions_hold(archive)
+    assert FeatureStore(open_archive(archive).root).scatter_keys() == {
+        open_archive(archive).catalog["sitting"].scatter_key
+    }
 
 
-def test_nor_does_one_that_only_begins_alike(named, run, said, excerpt, tmp_path):
-    path, other = named(88), soundfile.read(excerpt(tmp_path / "other.wav", 0, 30))[0]
-    samples, rate = soundfile.read(path)
-    soundfile.write(path, np.r_[samples[: -len(other)], other], rate)
-    run(path)
-    assert said() == []
+@pytest.mark.slow
+def test_a_sampled_fingerprint_proves_nothing(run_here, sound, archive, tmp_path):
+    def mostly_silent(name, start):
+        samples = np.zeros(60 * RATE)
+        samples[round(4.4 * RATE) : round(7.6 * RATE)] = sound[start * RATE :][: round(3.2 * RATE)]
+        soundfile.write(tmp_path / name, samples, RATE)
+        return tmp_path / name
+
+    first, second = mostly_silent("a.wav", 12), mostly_silent("b.wav", 36)
+    summary = run_here(first, second)
+    assert len({entry.file.sampled for entry in open_archive(archive).catalog}) == 1
+    assert (sorted(summary.done), summary.duplicates) == (["a", "b"], {})
+    os.utime(second, (1, 1))
+    assert run_here(first, second, shutil.copy(second, tmp_path / "c.wav")).done == []
+    assert run_here(edit(first, np.zeros_like)).done == ["a"]
+    assert time_of(archive, "session = 'a'") == []
 
 
-def test_names_outlast_interruptions_and_forgetting_reaches_both_files(named, run, said, tmp_path):
-    path, before = named(), said()
-    for title in ("First", "Second"):
-        with pytest.raises(KeyboardInterrupt):
-            run(retag(path, title), progress=Impatient())
-    command("forget", tmp_path / "archive", "--person", "Guest")
-    chunks = list((tmp_path / "archive/private/features").rglob("*.npz"))
-    assert len(chunks) == 2
-    for chunk in chunks:
-        assert not touches(Features.from_bytes(chunk.read_bytes())[Segments], as_rows([(20, 23)])).any()
-    run(path)
-    assert said() == [turn for turn in before if turn[0] != "Guest"]
+@pytest.mark.slow
+@pytest.mark.parametrize("run_between", [False, True])
+def test_a_forgotten_session_stays_out_when_it_is_moved_and_retagged(run_here, excerpt, archive, tmp_path, run_between):
+    run_here(path := excerpt(tmp_path / "in/closed.wav"))
+    command("forget", archive, "--session", "closed")
+    (tmp_path / "in/old").mkdir()
+    path = path.rename(tmp_path / "in/old/other name.wav")
+    if run_between:
+        run_here(tmp_path / "in")
+    excerpt(tmp_path / "in/as long.wav", 40)
+    assert run_here(retag(path), tmp_path / "in").done == ["as long"]
 
 
-def test_a_few_changes_or_silence_prove_nothing():
-    def levels(values):
-        start = np.arange(len(values)) / 10
-        return Features(Levels(start, start + 0.1, values, values))
+@pytest.mark.slow
+@pytest.mark.parametrize("answer", ["same_recording", "new_recording"])
+def test_a_session_is_held_back_where_the_sound_cannot_tell(decided, run_here, archive, answer):
+    shutil.rmtree(archive / "state/outlines")  # as in format 1
+    before = open_archive(archive).turns
+    [failure] = run_here(retag(decided)).failures
+    assert "--same-recording sitting" in failure.reason
+    assert open_archive(archive).turns == before
+    assert run_here(decided, **{answer: ("sitting",)}).done == ["sitting"]
+    if answer == "same_recording":
+        assert_decisions_hold(archive)
+    else:
+        assert time_of(archive, "name = 'Guest' OR person IS NULL") == []
 
-    speech = np.random.default_rng(0).normal(size=300)
-    assert [agreement(levels(values), levels(values + 1), FlsdMethod()) for values in (speech, speech[:30])] == [1, 0]
-    assert [agreement(levels(values), levels(values), FlsdMethod()) for values in (speech[:30], 0 * speech)] == [1, 0]
+
+def outline(samples):
+    return Outline.of(samples.astype(np.float32), (0, len(samples) / RATE))
+
+
+def test_outlines_tell_where_the_sound_is_the_same(sound):
+    def at(start, end):
+        return sound[start * RATE : end * RATE]
+
+    old, noise = outline(sound), np.random.default_rng(0).normal(0, 0.002, len(sound))
+    assert same_sound(old, outline(0.5 * np.roll(sound, 700) + noise)) == UNCHANGED
+    assert same_sound(outline(at(0, 44)), outline(at(45, 89))) == []
+    muted = same_sound(old, outline(np.r_[at(0, 40), 0 * at(40, 45), at(45, 89)]))
+    assert np.allclose(muted, [(0, 40, 0), (45, 89, 0)], atol=0.7)
+    cut = same_sound(old, outline(np.r_[at(5, 30), at(50, 89)]))
+    assert np.allclose(cut, [(5, 30, -5), (50, 89, -25)], atol=1.2)
+    assert carried([(10, 12), (40, 42), (60, 61)], cut) == [(5, 7), (35, 36)]
+    assert carried([(60, 61)], chained(cut, [(30, 50, 3)])) == [(38, 39)]
+
+
+def test_without_an_outline_the_turns_can_tell(sound, sample):
+    turns = read_turns(sample.with_suffix(".rttm"))
+    spans = list(zip(turns.start, turns.end, strict=True))
+    assert fits_turns(outline(sound), spans)
+    assert not any(fits_turns(outline(np.roll(sound, shift * RATE)), spans) for shift in range(1, 89, 3))

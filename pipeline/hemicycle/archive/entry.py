@@ -12,8 +12,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hemicycle.core.dated_names import date_in
-from hemicycle.core.intervals import EVERYWHERE, Intervals, united
+from hemicycle.core.intervals import Intervals, united
 from hemicycle.core.settings import Choices, Settings, merged, without_defaults
+from hemicycle.core.time_maps import UNCHANGED, TimeMap
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.media.recording import GRID_SECONDS, Recording
 
@@ -23,8 +24,13 @@ class SourceFile(Struct, frozen=True):
 
     address: str  # a digest of the full source, whose query string is never stored
     stamp: str  # of its size and time, or its ETag
-    fingerprint: str  # of samples of its content
+    fingerprint: str  # of samples of its content; and of its sound too, if another file had the same samples
     copies: dict[str, str] = {}  # the address and stamp of each duplicate
+    sample: str = ""  # the fingerprint of the samples alone; format 1 had no other
+
+    @property
+    def sampled(self) -> str:
+        return self.sample or self.fingerprint
 
 
 class Details(Struct, frozen=True):
@@ -59,13 +65,6 @@ class Erasure(Struct, frozen=True):
     is_pending: bool = False  # the stored features and the projection may still hold some of it
 
 
-class Replacement(Struct, frozen=True):
-    """How a session's file relates to the one that it replaced."""
-
-    previous: "Entry | None" = None  # it may be a retagged copy of this, until their features are compared
-    same_as: str = ""  # that file's identity, if it proved to be
-
-
 class Entry(Struct, frozen=True):
     session: str
     part: str  # the file of each table that holds its rows
@@ -75,18 +74,12 @@ class Entry(Struct, frozen=True):
     details: Details = Details()
     keys: CacheKeys = CacheKeys()
     erasure: Erasure = Erasure()
-    replacement: Replacement = Replacement()
+    earlier: dict[str, TimeMap] = {}  # by the fingerprint of each file that it replaced, where the sound is the same
 
     @property
     def identity(self) -> str:
-        """What names and corrections are filed under: the fingerprint of the first file that held this recording."""
-        previous = self.replacement.previous
-        return previous.identity if previous else self.replacement.same_as or self.file.fingerprint
-
-    @property
-    def versions(self) -> list["Entry"]:
-        """The entries whose features are kept for this session."""
-        return [self, self.replacement.previous] if self.replacement.previous else [self]
+        """What the times of new decisions refer to."""
+        return self.file.fingerprint
 
     @property
     def is_reachable(self) -> bool:
@@ -126,9 +119,9 @@ class Entry(Struct, frozen=True):
     def _work_key(self, erased: Intervals) -> str:
         return digest("+".join(self.keys.features.values()), self.keys.settings, erased)
 
-    def shared_with(self, identity: str) -> Intervals:
-        """The times at which the session has the same sound as when its `identity` was that."""
-        return EVERYWHERE if identity == self.identity else []
+    def shared_with(self, identity: str) -> TimeMap:
+        """Where the session still has the sound that it had when its `identity` was that."""
+        return UNCHANGED if identity == self.identity else self.earlier.get(identity, [])
 
     def with_choices(self, changes: Choices) -> "Entry":
         return replace(self, choices=without_defaults(merged(self.choices, changes)))
@@ -139,11 +132,7 @@ class Entry(Struct, frozen=True):
     def erasing(self, heard: Intervals, seen: Intervals) -> "Entry":
         """The entry with these times erased too."""
         erasure = replace(self.erasure, heard=united(self.erasure.heard + heard), seen=united(self.erasure.seen + seen))
-        if erasure == self.erasure:
-            return self
-        erasure = replace(erasure, is_pending=True)
-        previous = self.replacement.previous and self.replacement.previous.erasing(heard, seen)
-        return replace(self, erasure=erasure, replacement=replace(self.replacement, previous=previous))
+        return self if erasure == self.erasure else replace(self, erasure=replace(erasure, is_pending=True))
 
     def had_labels(self, key: str) -> bool:
         """Whether the key is of this recording, perhaps under other settings, and not of one that it replaced."""

@@ -6,6 +6,8 @@ next changes. So a read-only archive opens too, and an interrupted upgrade leave
 
 from typing import Any
 
+from hemicycle.core.time_maps import UNCHANGED
+
 Json = dict[str, Any]
 
 FIRST_SPACE = "1"  # of the scatters and voiceprints of format 1, which recorded none
@@ -48,8 +50,12 @@ def entry_from_format_1(old: Json) -> Json:
         "keys": fields("generation", "chunk_seconds")
         | {"features": features, "settings": old["settings_key"], "erased_in_format_1": old["erased"]},
         "erasure": {"heard": old["erased"], "seen": old["unseen"], "whole": old["forgotten"]},
-        "replacement": {"previous": old["replaced"] and entry_from_format_1(old["replaced"]), **fields("same_as")},
+        "earlier": {identity: UNCHANGED for identity in (old["same_as"], _identity(old["replaced"])) if identity},
     }
+
+
+def _identity(old: Json | None) -> str:
+    return (old["same_as"] or old["fingerprint"]) if old else ""
 
 
 def scatter_name(stored: str) -> str:

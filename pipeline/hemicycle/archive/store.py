@@ -84,7 +84,7 @@ class FeatureStore:
     def discard_all_but(self, entries: Collection[Entry]) -> None:
         """Delete the features and scatters that none of these sessions uses."""
         used = {f"{entry.scatter_key}.npz" for entry in entries}
-        used |= {key for entry in entries for version in entry.versions for key in version.keys.stored}
+        used |= {key for entry in entries for key in entry.keys.stored}
         for folder in (self._features, self._scatters):
             for file in folder.entries():
                 if file.base_name not in used:

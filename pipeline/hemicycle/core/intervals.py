@@ -12,7 +12,6 @@ Interval = tuple[float, float]
 Intervals = list[Interval]
 Timeline = dict[int, Intervals]
 """When each of a session's speakers holds the floor."""
-EVERYWHERE: Intervals = [(-np.inf, np.inf)]
 
 
 def united(spans: Iterable[Interval]) -> Intervals:

@@ -22,12 +22,10 @@ from hemicycle.models.calibration import VoiceCalibration
 from hemicycle.models.files import ModelChoice, ModelRequest
 from hemicycle.video.extractor import PictureExtractor
 from hemicycle.video.face_models import FaceModel, choose_face_model, face_model
-from hemicycle.video.tables import Bounds, Lips
+from hemicycle.video.tables import Bounds
 
 
 class FusedMethod(Method):
-    sound_signals = ((Segments, "voice"), (Segments, "heard"))  # `heard` outlasts a change of voice model
-    picture_signals = ((Lips, "motion"),)
     model_settings = ("voice_model", "face_model")
 
     @classmethod

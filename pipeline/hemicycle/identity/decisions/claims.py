@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from hemicycle.core.intervals import EVERYWHERE, Interval, Intervals, Timeline, common, less, seconds, united
+from hemicycle.core.intervals import Interval, Intervals, Timeline, common, less, seconds, united
+from hemicycle.core.time_maps import UNCHANGED, TimeMap, carried, covered
 
 Source = Literal["user", "list", "clips", "captions", "portraits", "record"]
 """Who made a decision. It is shown as `people.named_by`."""
@@ -24,10 +25,13 @@ class SpeakerClaim(Struct, frozen=True, omit_defaults=True, tag="speaker"):
     pointed_at: Interval | None = None  # the stretch by which the user picked the speaker
     scope: Intervals = []  # set by `within`: the part of the present recording that the claim knew
 
-    def within(self, same: Intervals) -> "SpeakerClaim | None":
-        spans = common(self.spans, same)
-        pointed_at = self.pointed_at if self.pointed_at and common([self.pointed_at], same) else None
-        return replace(self, spans=spans, pointed_at=pointed_at, scope=same) if spans or not self.spans else None
+    def within(self, same: TimeMap) -> "SpeakerClaim | None":
+        """The claim in the times of a changed recording; None if nothing of it is left. So for every kind."""
+        if not (spans := carried(self.spans, same)) and self.spans:
+            return None
+        pointed_at = next(iter(carried([self.pointed_at], same)), None) if self.pointed_at else None
+        overlapped = carried(self.overlapped, same)
+        return replace(self, spans=spans, overlapped=overlapped, pointed_at=pointed_at, scope=covered(same))
 
 
 class TurnEdit(Struct, frozen=True, omit_defaults=True, tag="turn"):
@@ -38,8 +42,8 @@ class TurnEdit(Struct, frozen=True, omit_defaults=True, tag="turn"):
     person: int | None = None
     spared: list[int] = []
 
-    def within(self, same: Intervals) -> "TurnEdit | None":
-        parts = common([self.span], same)
+    def within(self, same: TimeMap) -> "TurnEdit | None":
+        parts = carried([self.span], same)
         return replace(self, span=max(parts, key=lambda part: part[1] - part[0])) if parts else None
 
 
@@ -49,8 +53,9 @@ class Split(Struct, frozen=True, tag="split"):
     speaker: int
     at: float
 
-    def within(self, same: Intervals) -> "Split | None":
-        return self if any(start < self.at < end for start, end in same) else None
+    def within(self, same: TimeMap) -> "Split | None":
+        times = (round(self.at + shift, 3) for start, end, shift in same if start < self.at < end)
+        return next((replace(self, at=time) for time in times), None)
 
 
 class ErasedSpeaker(Struct, frozen=True, omit_defaults=True):
@@ -65,11 +70,11 @@ class ErasedSpeaker(Struct, frozen=True, omit_defaults=True):
     def alone(self) -> Intervals:
         return less(self.spans, self.overlapped)
 
-    def within(self, same: Intervals) -> "ErasedSpeaker | None":
-        if same == EVERYWHERE:
+    def within(self, same: TimeMap) -> "ErasedSpeaker | None":
+        if same == UNCHANGED:
             return self
-        spans, seen = common(self.spans, same), common(self.seen, same)
-        return replace(self, spans=spans, seen=seen) if spans or seen else None
+        spans, seen = carried(self.spans, same), carried(self.seen, same)
+        return ErasedSpeaker(self.speaker, spans, carried(self.overlapped, same), seen) if spans or seen else None
 
 
 Claim = SpeakerClaim | TurnEdit | Split

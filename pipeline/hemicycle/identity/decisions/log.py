@@ -16,8 +16,8 @@ from msgspec import Raw, Struct
 from hemicycle.archive.damage import Damaged
 from hemicycle.archive.entry import Entry
 from hemicycle.archive.lease import Lease
-from hemicycle.core.intervals import EVERYWHERE
 from hemicycle.core.storage import Location
+from hemicycle.core.time_maps import UNCHANGED
 from hemicycle.identity.decisions.claims import Claim, ErasedSpeaker, Source
 from hemicycle.identity.decisions.facts import Fact, Identity
 from hemicycle.identity.decisions.roster import Roster
@@ -100,7 +100,7 @@ class Log:
         for decision in self._about.get(entry.session, ()):
             if undone_too or decision.number not in self.undone:
                 same, own = entry.shared_with(decision.recordings[entry.session]), self.decoded(decision, entry.session)
-                found += own if same == EVERYWHERE else [cut for one in own if same and (cut := one.within(same))]
+                found += own if same == UNCHANGED else [cut for one in own if same and (cut := one.within(same))]
         return found
 
     def erased(self, entry: Entry) -> list[ErasedSpeaker]:

@@ -12,7 +12,8 @@ from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.part import Part
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.schemas import FOUND_TURNS
-from hemicycle.core.intervals import EVERYWHERE, Intervals, Timeline, common, seconds, shared_seconds, united
+from hemicycle.core.intervals import Intervals, Timeline, seconds, shared_seconds, united
+from hemicycle.core.time_maps import UNCHANGED, carried, covered
 from hemicycle.identity.decisions.claims import Claim
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.matching import SoundUnlike, successors
@@ -104,10 +105,10 @@ class StoredPart:
 def links_within(earlier: SessionLinks | None, entry: Entry) -> tuple[list[Link], Intervals]:
     """The earlier speakers where the present recording has the same sound, and that scope; empty for everywhere."""
     same = entry.shared_with(earlier.recording) if earlier else []
-    if not earlier or same == EVERYWHERE:
+    if not earlier or same == UNCHANGED:
         return (earlier.links if earlier else []), []
-    cut = (Link(one.speaker, one.person, common(one.spans, same), common(one.seen, same)) for one in earlier.links)
-    return [one for one in cut if one.spans], same
+    cut = (Link(one.speaker, one.person, carried(one.spans, same), carried(one.seen, same)) for one in earlier.links)
+    return [one for one in cut if one.spans], covered(same)
 
 
 def talking_at_once(timeline: Timeline) -> list[tuple[int, int]]:

@@ -57,6 +57,15 @@ def erase_from_stores(archive: Writer, log: Log) -> None:
         log.save()
 
 
+def erase_more(archive: Writer, heard: Mapping[str, Intervals]) -> None:
+    """Erase time that a replay has found to be a forgotten person's, as when a shortened file is restored."""
+    for erase in _stores():
+        erase(archive, Erasing(set(), [], heard, []))
+    for session, spans in heard.items():
+        archive.catalog.put(archive.catalog[session].erasing(spans, []))
+    archive.save_catalog()
+
+
 def _with_erasures(entry: Entry | None, log: Log) -> Entry | None:
     """The entry with the log's erasures, if it lacks any."""
     if not entry or entry.erasure.whole or not (erased := log.erased(entry)):

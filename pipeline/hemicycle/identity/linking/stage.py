@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,11 +15,12 @@ from msgspec.structs import replace
 
 from hemicycle.archive.entry import digest
 from hemicycle.archive.writer import Writer
+from hemicycle.core.intervals import less, united
 from hemicycle.identity.decisions.format_1 import migrate
 from hemicycle.identity.decisions.log import Log, locked
 from hemicycle.identity.decisions.records import Ledger, Link, Records, SessionLinks
 from hemicycle.identity.decisions.sessions import Replayed, StoredPart, talking_at_once
-from hemicycle.identity.erasure.stores import erase_from_stores
+from hemicycle.identity.erasure.stores import erase_from_stores, erase_more
 from hemicycle.identity.linking import groups as linking
 from hemicycle.identity.linking.corrected import SpeakerRows, speaker_rows, write_corrections
 from hemicycle.identity.linking.groups import Group, Speaker
@@ -36,7 +38,6 @@ def apply_log(archive: Writer, log: Log) -> None:
     """The same, for a caller who holds the log's lock."""
     records = Records(archive)
     migrate(archive, log)
-    _judge_replacements(archive, archive.finished_keys())
     erase_from_stores(archive, log)
     ledger, days = records.ledger(), archive.days()
     versions = {session: key + log.version(session) for session, key in archive.finished_keys().items()}
@@ -59,17 +60,6 @@ def _waiting(archive: Writer, log: Log, ledger: Ledger, versions: Mapping[str, s
     return [
         session for session, version in versions.items() if ledger.linked.get(session) != version or session in stale
     ]
-
-
-def _judge_replacements(archive: Writer, keys: Mapping[str, str]) -> None:
-    """Before any names reach the labels of a file that replaced another."""
-    labelled = (entry for entry in archive.catalog if entry.had_labels(keys.get(entry.session, "")))
-    if pairs := [(old, entry) for entry in labelled if (old := entry.replacement.previous)]:
-        from hemicycle.identity.replacements import judge  # slow to import, and seldom needed
-
-        for old, new in pairs:
-            archive.catalog.put(judge(old, new, archive))
-        archive.save_catalog()
 
 
 @dataclass
@@ -109,6 +99,10 @@ class _Linker:
             replays[session] = replayed.replay
             self._note(session, replayed, stored)
         write_corrections(self.archive, stored, replays)
+        heard = {session: united(chain(*replay.forgotten().values())) for session, replay in replays.items()}
+        catalog = self.archive.catalog
+        if more := {session: own for session, own in heard.items() if less(own, catalog[session].erasure.heard)}:
+            erase_more(self.archive, more)
 
     def _note(self, session: str, replayed: Replayed, stored: StoredPart) -> None:
         replay, seen = replayed.replay, stored.seen(session)

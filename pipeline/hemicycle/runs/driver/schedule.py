@@ -13,6 +13,7 @@ from hemicycle.errors import TransientError, UsageError
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.driver.visibility import require_on_driver
+from hemicycle.runs.inputs.changes import Answers, Comparison
 from hemicycle.runs.inputs.discover import discover
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
@@ -36,7 +37,10 @@ def to_retry(request: Request, failures: Failures) -> list[Input]:
 
 def plan_run(request: Request, inputs: Sequence[Input], archive: Archive, engine: Engine, progress: Progress) -> Plan:
     known_bad = {} if request.retry_failed or request.reextract else read_failures(archive)
-    return plan(inputs, archive.catalog, request.session_choices, known_bad, engine, progress)
+    answers = Answers(request.same_recording, request.new_recording)
+    if unknown := [session for session in (*answers.same, *answers.new) if session not in archive.catalog]:
+        raise UsageError(f"{archive.root} has no session {unknown[0]!r}")
+    return plan(inputs, Comparison(archive, answers), request.session_choices, known_bad, engine, progress)
 
 
 def uses_pictures(request: Request, planned: Plan, archive: Archive) -> bool:

@@ -1,22 +1,21 @@
 """Telling new recordings from known ones that have moved, been copied or been replaced."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from hemicycle.archive.catalog import Catalog
-from hemicycle.archive.entry import Details, Entry, Replacement, SourceFile, digest
+from hemicycle.archive.entry import Details, Entry, Erasure, SourceFile, digest
 from hemicycle.core.addresses import redact
 from hemicycle.core.progress import log
 from hemicycle.core.settings import Choices
+from hemicycle.core.time_maps import TimeMap
 from hemicycle.errors import UsageError
 from hemicycle.media.recording import Recording
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.session_ids import new_session_ids
 from hemicycle.runs.inputs.stamps import out_of_reach
-
-_SAME_LENGTH_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -25,8 +24,12 @@ class ProbedInput:
 
     input: Input
     stamp: str
-    fingerprint: str
+    sample: str  # the fingerprint of samples of its content
     recording: Recording
+    fingerprint: str  # equal only for the same sound, once `changes` has compared it
+    replaces: str | None = None  # the session whose file it takes the place of, with these two for its entry
+    earlier: dict[str, TimeMap] = field(default_factory=dict)
+    erasure: Erasure = field(default_factory=Erasure)
 
 
 def recognise(
@@ -34,16 +37,23 @@ def recognise(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Enter the inputs in the catalog. Returns each session's full source, and each duplicate's session."""
     forgotten = {
-        key for one in catalog if one.erasure.whole for key in (one.file.fingerprint, one.file.address, one.session)
+        key: one.session
+        for one in catalog
+        if one.erasure.whole
+        for key in (one.file.fingerprint, one.file.address, *one.file.copies, one.session)
     }
     alike: dict[str, list[ProbedInput]] = {}
     for seen in probed:
-        if forgotten.isdisjoint((seen.fingerprint, digest(seen.input.source), seen.input.session)):
+        address = digest(seen.input.source)
+        keys = seen.fingerprint, address, seen.input.session, seen.replaces
+        if not (session := next((forgotten[key] for key in keys if key in forgotten), None)):
             alike.setdefault(seen.fingerprint, []).append(seen)
-        else:
-            log.info("Skipped %s, which this archive was told to forget", redact(seen.input.source))
+            continue
+        log.info("Skipped %s, which this archive was told to forget", redact(seen.input.source))
+        file = catalog[session].file  # it remembers the place, so that the file is passed over however it changes
+        catalog.put(replace(catalog[session], file=replace(file, copies=file.copies | {address: seen.stamp})))
     for group in alike.values():
-        group.sort(key=lambda seen: not seen.input.session)
+        group.sort(key=lambda seen: (not seen.input.session, not seen.replaces))
     session_of = _sessions_of(alike, catalog)
     here = {(seen.fingerprint, digest(seen.input.source)) for seen in probed}
     elsewhere = [
@@ -70,11 +80,10 @@ def recognise(
 def _sessions_of(alike: Mapping[str, Sequence[ProbedInput]], catalog: Catalog) -> dict[str, str]:
     """Content decides first, so a moved file keeps its session; then the manifest's id or the place, for a new take."""
     session_of = {entry.file.fingerprint: entry.session for entry in catalog if entry.file.fingerprint in alike}
-    replaceable = {entry.file.address: entry.session for entry in catalog.kept() if entry.file.fingerprint not in alike}
     claimed = set(session_of.values())
     for content, group in alike.items():
         item = group[0].input
-        if content not in session_of and (session := item.session or replaceable.get(digest(item.source))):
+        if content not in session_of and (session := item.session or group[0].replaces):
             if session in claimed:
                 raise UsageError(f"{redact(item.source)}: the session id {session!r} belongs to another recording")
             session_of[content] = session
@@ -95,24 +104,14 @@ def _original(group: Sequence[ProbedInput], known: Entry | None, gone: set[str])
 def _updated(known: Entry | None, session: str, catalog: Catalog, seen: ProbedInput, choices: Choices) -> Entry:
     item = seen.input
     recording = replace(seen.recording, source=redact(item.source))
-    file = SourceFile(digest(item.source), seen.stamp, seen.fingerprint)
+    file = SourceFile(digest(item.source), seen.stamp, seen.fingerprint, sample=seen.sample)
     if not known:
         entry = Entry(session, catalog.next_part(), file, recording)
     elif known.file.fingerprint == seen.fingerprint:
         entry = replace(known, file=replace(file, copies=known.file.copies), recording=recording)
     else:
-        entry = _replacing(known, Entry(session, known.part, file, recording, known.choices, known.details))
+        entry = Entry(session, known.part, file, recording, known.choices, known.details)
+        entry = replace(entry, earlier=seen.earlier, erasure=seen.erasure)
     if item.listed:
         entry = replace(entry, details=Details(item.started_at, item.extra))
     return entry.with_choices(choices)
-
-
-def _replacing(old: Entry, new: Entry) -> Entry:
-    """A file that was retagged, or whose download was completed, must not bring back the people who were forgotten.
-
-    Names need more proof than its length: they wait for `identity.replacements`.
-    """
-    if old.recording.incomplete or abs(old.recording.duration - new.recording.duration) < _SAME_LENGTH_SECONDS:
-        return replace(new, erasure=old.erasure, replacement=Replacement(old.replacement.previous or old))
-    log.warning("Session %s has a new recording, so it is labelled and named afresh", old.session)
-    return new

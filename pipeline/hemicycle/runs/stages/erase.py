@@ -30,10 +30,9 @@ def erase_features(archive: Writer, engine: Engine) -> None:
 
 def _erase(job: Job) -> None:
     """Outdated features cannot be threaded by today's code, so their session leaves the projection."""
-    store = job.store
-    for entry in job.entry.versions:
-        for key in entry.keys.stored:
-            for span in set(entry.spans()).difference(store.missing_spans(entry, [key])):
-                store.write_chunk(entry, key, span, store.read_chunk(entry, key, span))
-    if job.entry.keys.features == present_keys(job.entry, job.method) and not store.missing_spans(job.entry):
+    store, entry = job.store, job.entry
+    for key in entry.keys.stored:
+        for span in set(entry.spans()).difference(store.missing_spans(entry, [key])):
+            store.write_chunk(entry, key, span, store.read_chunk(entry, key, span))
+    if entry.keys.features == present_keys(entry, job.method) and not store.missing_spans(entry):
         thread(job)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
+from hemicycle.archive.outline import Outline
+from hemicycle.archive.outline_store import OutlineStore
 from hemicycle.core.intervals import Interval
 from hemicycle.core.labelling import Turns
 from hemicycle.core.needs import Needs
@@ -58,6 +60,8 @@ def extract(models: ModelFiles, task: Extraction) -> None:
         return Features.join(store.read_chunk(entry, key, task.span) for key in keys)
 
     source = ChunkInput(task.chunk, models, stored, turns=task.turns, erased=entry.erasure.heard)
+    if any(one.streams[0] == "sound" and one.name in entry.keys.features for one in task.extractors.values()):
+        OutlineStore(store.root).write(entry.identity, Outline.of(source.samples, task.span))
     for key, extractor in task.extractors.items():
         source.fresh += (tables := extractor.extract(source))
         store.write_chunk(entry, key, task.span, Features(*tables))

@@ -17,6 +17,7 @@ from hemicycle.errors import BadInput, HemicycleError, TransientError
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import Recording
 from hemicycle.media.source import fingerprint
+from hemicycle.runs.inputs.changes import Comparison
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.recognise import ProbedInput, recognise
 from hemicycle.runs.inputs.stamps import stamps
@@ -40,10 +41,15 @@ class Plan:
 
 
 def plan(
-    inputs: Sequence[Input], catalog: Catalog, choices: Choices, known_bad: Failures, engine: Engine, progress: Progress
+    inputs: Sequence[Input],
+    comparison: Comparison,
+    choices: Choices,
+    known_bad: Failures,
+    engine: Engine,
+    progress: Progress,
 ) -> Plan:
-    """Inputs that have not changed are not opened. `catalog` is changed in memory only."""
-    planned = Plan(choices)
+    """Inputs that have not changed are not opened. The archive's catalog is changed in memory only."""
+    planned, catalog = Plan(choices), comparison.archive.catalog
     by_address = {address: entry for entry in catalog for address in (entry.file.address, *entry.file.copies)}
     probed: dict[str, ProbedInput] = {}
     changed: dict[str, tuple[Input, str]] = {}
@@ -55,13 +61,14 @@ def plan(
         elif failure and not failure.passing and failure.stamp == digest(now, choices):
             planned.failures[address] = failure
         elif entry and now == entry.file.copies.get(address, entry.file.stamp) and _same_track(entry, choices):
-            probed[item.source] = ProbedInput(item, now, entry.file.fingerprint, entry.recording)
+            probed[item.source] = ProbedInput(item, now, entry.file.sampled, entry.recording, entry.file.fingerprint)
         else:
             changed[item.source] = item, now
 
+    unchanged, fresh = {seen.fingerprint for seen in probed.values()}, []
     moved = _moved(list(changed), catalog, choices, engine)
     for source, entry in moved.items():
-        probed[source] = ProbedInput(*changed.pop(source), entry.file.fingerprint, entry.recording)
+        fresh.append(ProbedInput(*changed.pop(source), entry.file.sampled, entry.recording, entry.file.sampled))
     if changed:
         progress.begin(f"Reading {counted(len(changed), 'recording')}", len(changed))
     tasks = [(source, _audio_track(by_address.get(digest(source)), choices)) for source in changed]
@@ -70,8 +77,13 @@ def plan(
         if isinstance(outcome.result, HemicycleError):
             planned.fail(source, now, "plan", outcome.result)
         else:
-            probed[source] = ProbedInput(item, now, *outcome.result)
+            fresh.append(ProbedInput(item, now, *outcome.result, fingerprint=outcome.result[0]))
         progress.advance()
+    fresh.sort(key=lambda seen: seen.input.source)
+    probed |= {seen.input.source: seen for seen in comparison.compared(fresh, unchanged, engine, progress)}
+    for seen in fresh:
+        if error := comparison.failures.get(seen.input.source):
+            planned.fail(seen.input.source, seen.stamp, "plan", error)
 
     usable = []
     for seen in (probed[item.source] for item in inputs if item.source in probed):
@@ -90,7 +102,7 @@ def identify(task: tuple[str, int | str | None]) -> tuple[str, Recording]:
 
 def _moved(sources: Sequence[str], catalog: Catalog, choices: Choices, engine: Engine) -> dict[str, Entry]:
     """Known recordings under a new name, time or signature. Probing them again could mean reading them whole."""
-    known: dict[object, Entry] = {entry.file.fingerprint: entry for entry in catalog if _same_track(entry, choices)}
+    known: dict[object, Entry] = {entry.file.sampled: entry for entry in catalog if _same_track(entry, choices)}
     outcomes = engine.map(fingerprint, sources if known else [], _NEEDS)
     return {source: known[found.result] for source, found in outcomes if found.result in known}
 
