@@ -7,6 +7,7 @@ import pytest
 from hemicycle.archive.writer import FIRST_PART, table_of, writing
 from hemicycle.report.pages import session_link
 from tests.made_up import build, command, turns_of
+from tests.report import reviewing
 from tests.simulated import Sitting, random_turns, write_archive
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -94,3 +95,13 @@ def visit(open_page, report):
         return open_page(f"{folder.as_uri()}/{session_link(session) if session else 'index.html'}{fragment}", device)
 
     return opened
+
+
+@pytest.fixture(scope="session")
+def _unedited(tmp_path_factory, sample):
+    return reviewing.build(tmp_path_factory.mktemp("review") / "archive", sample)
+
+
+@pytest.fixture
+def editable(_unedited, tmp_path):
+    return shutil.copytree(_unedited, tmp_path / "archive")

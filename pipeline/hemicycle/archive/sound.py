@@ -8,6 +8,7 @@ from hemicycle.core.intervals import Interval, as_rows
 from hemicycle.core.rows import Array, Rows, touches
 from hemicycle.errors import BadInput
 from hemicycle.media.audio import read_stretches
+from hemicycle.media.recording import Recording
 from hemicycle.media.source import fingerprint
 
 
@@ -22,10 +23,15 @@ def is_erased(entry: Entry, spans: Rows) -> Array:
     return touches(spans, as_rows(entry.erasure.heard))
 
 
-def cut(entry: Entry, spans: Iterable[Interval]) -> Iterator[Array]:
+def unchanged_recording(entry: Entry) -> Recording:
+    """Raises unless the session's recording can be reached, and is the one that was processed."""
     if not entry.is_reachable:
         raise BadInput("the archive does not keep the credentials or query string of its address")
     # Another recording under the same name would put the wrong voice to a person's name.
     if fingerprint(entry.recording.source) != entry.file.fingerprint:
         raise BadInput("it has changed since it was processed")
-    return read_stretches(entry.recording, spans)
+    return entry.recording
+
+
+def cut(entry: Entry, spans: Iterable[Interval]) -> Iterator[Array]:
+    return read_stretches(unchanged_recording(entry), spans)

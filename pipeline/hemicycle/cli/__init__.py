@@ -25,6 +25,7 @@ COMMANDS = [
     "export",
     "publish",
     "report",
+    "review",
     "score",
     "sweep",
     "submit",

@@ -26,9 +26,14 @@ def encoded(blocks: Iterable[Array], kind: Literal["flac", "mp3"]) -> bytes:
         stream = cast(AudioStream, container.add_stream(codec, SAMPLE_RATE, options, layout="mono"))
         container.start_encoding()  # so that there is a header even without samples
         for samples in filter(len, blocks):
-            levels = np.rint(samples * _FULL_SCALE).clip(-_FULL_SCALE, _FULL_SCALE - 1).astype(np.int16)
-            frame = av.AudioFrame.from_ndarray(levels[None], format="s16", layout="mono")
-            frame.sample_rate = SAMPLE_RATE
-            container.mux(stream.encode(frame))
+            container.mux(stream.encode(sound_frame(samples)))
         container.mux(stream.encode(None))
     return buffer.getvalue()
+
+
+def sound_frame(samples: Array) -> av.AudioFrame:
+    """Mono float samples, as an encoder takes them."""
+    levels = np.rint(samples * _FULL_SCALE).clip(-_FULL_SCALE, _FULL_SCALE - 1).astype(np.int16)
+    frame = av.AudioFrame.from_ndarray(levels[None], format="s16", layout="mono")
+    frame.sample_rate = SAMPLE_RATE
+    return frame

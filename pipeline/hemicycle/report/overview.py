@@ -4,8 +4,9 @@ The browser adds it up, so that every figure can follow the filters.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import pyarrow.compute as pc
 
@@ -15,6 +16,7 @@ from hemicycle.report.pages import session_link
 from hemicycle.report.people import People, Sample
 from hemicycle.scoring.tally import HEADINGS
 
+T = TypeVar("T")
 _STAGES = ("extract", "thread", "label")
 
 
@@ -46,24 +48,25 @@ class Overview:
         return {
             "person": self._people.describe(person),
             "official_id": self._people.rows.get(person, {}).get("official_id"),
-            "parties": data["parties"],
+            "details": _details(data["memberships"]),
             "data": data | {"sample": vars(sample)},
         }
 
     def _speaking_time(self, sessions: Sequence[str], speakers: Sequence[Row]) -> Row:
         """What `SpeakingTime` in filters.js reads. A row of `spoken` refers to the other lists by position."""
         session_at = {session: at for at, session in enumerate(sessions)}
-        person_at, party_at = (_positions(speakers, column) for column in ("person", "party"))
+        person_at = _positions(row["person"] for row in speakers if row["person"])
+        membership_at = _positions(map(_membership, speakers))
         return {
             "sessions": [_describe_session(self._sessions[session]) for session in sessions],
             "people": [self._people.describe(person) for person in person_at],
-            "parties": list(party_at),
+            "memberships": [{"party": party, "extra": dict(extra)} for party, extra in membership_at],
             "spoken": [
                 (
                     session_at[row["session"]],
                     row["speaker"],
                     person_at.get(row["person"]),
-                    party_at.get(row["party"]),
+                    membership_at[_membership(row)],
                     int(row["role"] == "chair"),
                     row["turns"],
                     round(row["seconds"], 3),
@@ -90,8 +93,20 @@ class Overview:
         return [{"label": stage.title(), "seconds": seconds} for stage, seconds in spent.items() if seconds]
 
 
-def _positions(rows: Sequence[Row], column: str) -> dict:
-    return {value: at for at, value in enumerate(dict.fromkeys(row[column] for row in rows if row[column]))}
+def _positions(values: Iterable[T]) -> dict[T, int]:
+    return {value: at for at, value in enumerate(dict.fromkeys(values))}
+
+
+def _membership(speaker: Row) -> tuple[str | None, tuple[tuple[str, str], ...]]:
+    """The party and the register's other columns, as on the day of the session."""
+    return speaker["party"], tuple(speaker["register"] or ())
+
+
+def _details(memberships: Sequence[Row]) -> list[str]:
+    """Each party that a person has had, and each value of the register's columns."""
+    parties = [one["party"] for one in memberships if one["party"]]
+    others = [f"{column}: {value}" for one in memberships for column, value in one["extra"].items()]
+    return list(dict.fromkeys(parties + others))
 
 
 def _describe_session(row: Row) -> Row:

@@ -54,7 +54,6 @@ class People:
             "name": row.get("name"),
             "sessions": row.get("sessions", 1),
             "link": f"people/{person}.html" if has_page else None,
-            "extra": dict(row.get("extra") or ()),
         }
 
 

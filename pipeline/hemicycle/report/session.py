@@ -40,7 +40,9 @@ def session_data(session: StoredSession, people: People, samples: Mapping[int, S
         "der": scores["der"] if math.isfinite(scores.get("der", math.nan)) else None,
         "speakers": _cards(session, people, samples),
         "turns": [
-            [turn["start"], turn["end"], turn["speaker"], round(turn["confidence"], 4)] for turn in session.turns
+            [turn["start"], turn["end"], turn["speaker"], round(turn["confidence"], 4)]
+            for turn in session.turns
+            if turn["speaker"] in session.speakers
         ],
         "shots": _shots(session),
         "points": _points(session),

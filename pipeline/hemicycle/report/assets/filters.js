@@ -5,24 +5,22 @@ const MOST_CHOICES = 300; // a column with more values, such as a title, is sear
 const NOT_GIVEN = "(not given)";
 
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-const extraColumns = (rows) => distinct(rows.flatMap((row) => Object.keys(row.extra))).sort(collator.compare);
-const extraValue = (row, column) => (row && Object.hasOwn(row.extra, column) && row.extra[column]) || null;
 
 class SpeakingTime {
-  constructor({ sessions, people, parties, spoken }, onChange) {
+  constructor({ sessions, people, memberships, spoken }, onChange) {
     this.everySession = sessions;
-    this.everyRow = spoken.map(([session, speaker, person, party, inChair, turns, seconds]) => {
-      return { session: sessions[session], speaker, person: people[person], party: parties[party], inChair, turns, seconds };
+    this.everyRow = spoken.map(([session, speaker, person, membership, inChair, turns, seconds]) => {
+      return { session: sessions[session], speaker, person: people[person], ...memberships[membership], inChair, turns, seconds };
     });
     // A facet is something to filter or group by: {name, heading, value(session or row)}.
-    const facet = (kind, column, owner) => {
-      return { name: `${kind}.${column}`, heading: capitalised(column), value: (one) => extraValue(owner(one), column) };
-    };
-    this.sessionFacets = extraColumns(sessions).map((column) => facet("session", column, (session) => session));
-    this.personFacets = [
-      { name: "party", heading: "Party", value: (row) => row.party ?? null },
-      ...extraColumns(people).map((column) => facet("person", column, (row) => row.person)),
-    ];
+    const facets = (kind, rows) =>
+      distinct(rows.flatMap((row) => Object.keys(row.extra))).map((column) => ({
+        name: `${kind}.${column}`,
+        heading: capitalised(column),
+        value: ({ extra }) => (Object.hasOwn(extra, column) && extra[column]) || null,
+      }));
+    this.sessionFacets = facets("session", sessions);
+    this.personFacets = [{ name: "party", heading: "Party", value: (row) => row.party }, ...facets("person", memberships)];
     this.form = byId("filters");
     this.#addControls();
     const apply = () => {
@@ -100,6 +98,7 @@ function totalsBy(rows, key) {
   return [...Map.groupBy(rows, key)].map(total).sort((a, b) => b.seconds - a.seconds);
 }
 
-const partiesOf = (total) => distinct(total.rows.map((row) => row.party)).join(", ") || null;
+// A table's column of a facet's values in totals. A person's party, say, may change between sessions.
+const facetColumn = ({ heading, value }) => ({ heading, value: (total) => distinct(total.rows.map(value)).join(", ") || null });
 const newestFirst = (a, b) => (b.date ?? "").localeCompare(a.date ?? "") || collator.compare(a.id, b.id);
 const speakerLink = (row) => `${row.session.link}#speaker=${row.speaker}`;

@@ -66,11 +66,9 @@ function showSessions() {
 }
 
 function showPeople(people) {
-  const fromRegister = ({ heading, value }) => ({ heading, value: (person) => value(person.rows[0]), minor: true });
   const columns = [
     { heading: "Person", value: (person) => person.label },
-    { heading: "Party", value: partiesOf },
-    ...spoken.personFacets.slice(1).map(fromRegister),
+    ...spoken.personFacets.map((facet) => ({ ...facetColumn(facet), minor: facet.name !== "party" })),
     { heading: "Sessions", value: (person) => person.sessions, kind: "count", minor: true },
     { heading: "Turns", value: (person) => person.turns, kind: "count", minor: true },
     { heading: "Speaking time", value: (person) => person.seconds, kind: "time" },

@@ -23,7 +23,7 @@ function show() {
     { heading: "Session", value: (total) => total.key.id },
     { heading: "Date", value: (total) => total.key.date, kind: "short" },
     ...spoken.sessionFacets.map(({ heading, value }) => ({ heading, value: (total) => value(total.key), minor: true })),
-    { heading: "Party", value: partiesOf, minor: true },
+    { ...facetColumn(spoken.personFacets[0]), minor: true },
     { heading: "Role", value: (total) => (total.rows.some((row) => row.inChair) ? "chair" : null), minor: true },
     { heading: "Turns", value: (total) => total.turns, kind: "count", minor: true },
     { heading: "Speaking time", value: (total) => total.seconds, kind: "time" },

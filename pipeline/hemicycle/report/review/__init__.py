@@ -1,0 +1,1 @@
+"""`hemicycle review`: the report's pages, served on this machine, with editing."""
