@@ -69,10 +69,10 @@ class Cards {
         button("Next turn", playNext),
         button("Highlight", highlight, { className: "highlight" }),
       ),
-      more.length > 0 && element("p", { className: "actions" }, ...more),
     );
+    const footer = more.length > 0 && element("p", { className: "actions" }, ...more);
     const properties = { className: "panel card", id: `speaker-${speaker.numbers[0]}`, ariaLabel: speaker.label };
-    return element("article", { ...properties, "--colour": speaker.colour }, portrait(speaker), body);
+    return element("article", { ...properties, "--colour": speaker.colour }, portrait(speaker), body, footer);
   }
 }
 

@@ -13,7 +13,9 @@ function folded(text) {
 // The form of some texts in which `matcher` looks.
 const searchable = (...texts) => folded(texts.filter(Boolean).join(" ")).replace(PUNCTUATION, "");
 
+const wordsOf = (text) => folded(text).replace(PUNCTUATION, " ").split(/\s+/).filter(Boolean);
+
 function matcher(typed) {
-  const words = folded(typed).replace(PUNCTUATION, " ").split(/\s+/);
+  const words = wordsOf(typed);
   return (text) => words.every((word) => text.includes(word));
 }

@@ -4,14 +4,13 @@
 const SOMEBODY_NEW = { label: "Somebody new", note: "without a name", to: {} };
 
 // Whom the chooser offers: names suggested for `person`, those `nearby`, the rest of the archive, and the register.
-async function candidates({ person = null, nearby = [], extra = [] }) {
+async function candidates({ person = null, nearby = [] }) {
   const known = await server.get("choices.json").catch(() => ({ people: [], members: [], suggestions: [] }));
   const named = (note) => (row) => ({ label: row.name, note: note(row), to: { name: row.name, official_id: row.official_id } });
   const ofArchive = (note) => (row) => ({ ...row, note: note(row), to: { person: row.person } });
   const here = new Set([person, ...nearby.map((speaker) => speaker.person)]);
   return [
     ...known.suggestions.filter((row) => row.person === person).map(named((row) => `suggested: ${row.evidence}`)),
-    ...extra,
     ...nearby.filter((row) => row.person && row.person !== person).map(ofArchive(() => "in this session")),
     ...known.people.filter((row) => !here.has(row.person)).map(ofArchive((row) => counted(row.sessions, "session"))),
     ...known.members.map(named((row) => [row.party, "register", row.official_id].filter(Boolean).join(" · "))),
@@ -20,7 +19,10 @@ async function candidates({ person = null, nearby = [], extra = [] }) {
 
 // A new name can mean that the old one was misspelt, or that one `speaker` ({session, numbers}) is somebody else.
 async function nameSomeone(who, { nearby, speaker } = {}) {
-  const choice = await choose(`Who is ${who.label}?`, candidates({ person: who.person, nearby }));
+  const options = candidates({ person: who.person, nearby }).then((all) =>
+    all.map((option) => ({ ...option, isObscure: option.to.person && !option.name })),
+  );
+  const choice = await choose(`Who is ${who.label}?`, options, { text: who.name ?? "" });
   if (!choice) return;
   let scope = "person";
   if (who.name && speaker) {
@@ -37,7 +39,7 @@ async function nameSomeone(who, { nearby, speaker } = {}) {
 
 async function mergeSomeone(who, nearby) {
   const options = candidates({ person: who.person, nearby }).then((all) => all.filter((option) => option.to.person));
-  const choice = await choose(`Merge ${who.label} into whom?`, options);
+  const choice = await choose(`Merge ${who.label} into whom?`, options, { takesNew: false });
   if (choice) await server.edit(() => ({ type: "rename", person: who.person, to: choice.to }));
 }
 

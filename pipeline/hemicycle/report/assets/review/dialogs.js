@@ -25,8 +25,10 @@ function ask(question, answers) {
 }
 
 // An option is {label, note, colour, to}, where `to` is {person}, {name, official_id}, or {} for somebody new.
+// One that `isObscure` is offered only once something is typed.
 // `options` is a promise, so that typing can begin at once. With a `span`, the user can also change its times.
-function choose(title, options, span = null) {
+// `text` is there to be edited, and `takesNew` offers what was typed as a new name.
+function choose(title, options, { span = null, text = "", takesNew = true } = {}) {
   const [dialog, typed, list] = [byId("chooser"), byId("typed"), byId("options")];
   let [all, shown, at] = [null, [], 0];
 
@@ -38,7 +40,7 @@ function choose(title, options, span = null) {
 
   function show() {
     if (!all) return;
-    shown = matchingOptions(all, typed.value.trim());
+    shown = matchingOptions(all, typed.value.trim(), takesNew);
     const item = ({ label, note, colour }, row) => {
       const pick = () => {
         mark(row);
@@ -52,10 +54,11 @@ function choose(title, options, span = null) {
   }
 
   const ready = options.then((given) => {
-    all = given.map((option) => ({ ...option, words: searchable(option.label) }));
+    all = given.map((option) => ({ ...option, words: wordsOf(option.label) }));
     show();
   });
-  typed.value = "";
+  typed.value = text;
+  typed.select();
   typed.oninput = show;
   list.replaceChildren();
   byId("times").hidden = !span;
@@ -79,12 +82,14 @@ function choose(title, options, span = null) {
   });
 }
 
-// An exact match first, then the others in their order, and then the text itself as a new name.
-function matchingOptions(all, text) {
-  const sortedWords = (words) => words.split(/\s+/).filter(Boolean).sort().join(" ");
-  const [matches, wanted] = [matcher(text), sortedWords(searchable(text))];
-  const isExact = (option) => sortedWords(option.words) === wanted;
-  const found = all.filter((option) => matches(option.words)).sort((a, b) => isExact(b) - isExact(a));
-  const asTyped = { label: text, note: "new name", to: { name: text } };
-  return [...found.slice(0, OPTIONS_SHOWN), ...(text && !all.some(({ label }) => label === text) ? [asTyped] : [])];
+// An exact match first, then the others in their order, and then the text itself as a new name. Enter takes the first,
+// so this is stricter than a search: "Member 1" does not find "Member 12".
+function matchingOptions(all, text, takesNew) {
+  const wanted = wordsOf(text);
+  const begins = (word) => (own) => (/\d$/.test(word) ? own === word : own.startsWith(word));
+  const matches = (option) => (text || !option.isObscure) && wanted.every((word) => option.words.some(begins(word)));
+  const isExact = (option) => option.words.toSorted().join() === wanted.toSorted().join();
+  const found = all.filter(matches).sort((a, b) => isExact(b) - isExact(a));
+  const isNew = takesNew && text && !all.some(({ label }) => label === text);
+  return [...found.slice(0, OPTIONS_SHOWN), ...(isNew ? [{ label: text, note: "new name", to: { name: text } }] : [])];
 }

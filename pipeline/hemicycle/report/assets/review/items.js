@@ -7,9 +7,9 @@ const edit = (request) => () => server.edit(() => request);
 const ITEM_KINDS = {
   unnamed: {
     heading: "Unnamed",
-    describe: ({ people: [who], seconds }, suggestions) => ({
+    describe: ({ people: [who] }, suggestions) => ({
       title: `Who is ${who.label}?`,
-      note: `${spokenLength(seconds)} of speech without a name. Heard in ${counted(who.sessions, "session")}.`,
+      note: `Heard in ${counted(who.sessions, "session")}.`,
       tools: [
         ...suggestions.slice(0, 1).map(({ name, official_id, evidence }) => ({
           label: `${name} (${evidence})`,

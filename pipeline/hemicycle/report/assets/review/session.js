@@ -39,8 +39,10 @@ async function split() {
 
 async function addTurn() {
   const span = { start: player.time, end: Math.min(player.time + ADDED_SECONDS, session.duration) };
-  const options = candidates({ nearby: speakersNear(player.time) }).then((all) => [...all, SOMEBODY_NEW]);
-  const choice = await choose("Who else speaks here?", options, span);
+  const talking = session.speakersAt(player.time);
+  const nearby = speakersNear(player.time).sort((a, b) => talking.includes(a) - talking.includes(b));
+  const options = candidates({ nearby }).then((all) => [...all, SOMEBODY_NEW]);
+  const choice = await choose("Who else speaks here?", options, { span });
   if (choice && (await server.edit(() => ({ type: "add", session: data.id, span: choice.span, to: choice.to })))) {
     session.select(session.closestTo({ start: choice.span[0], end: choice.span[1] }));
   }
