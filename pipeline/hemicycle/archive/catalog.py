@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Struct
 
+from hemicycle.archive.damage import Damaged
 from hemicycle.archive.entry import Entry
 from hemicycle.archive.migrations import entry_from_format_1
 from hemicycle.archive.schemas import FORMAT_VERSION
 from hemicycle.core.storage import Location
-from hemicycle.errors import UsageError
 
 SESSIONS_PER_PART = 100  # ten thousand sessions make a hundred files a table
 
@@ -75,5 +75,5 @@ def _read(file: Location) -> list[Entry]:
         if isinstance(stored, list):
             return msgspec.convert([entry_from_format_1(entry) for entry in stored], list[Entry])
     except (msgspec.DecodeError, KeyError) as error:
-        raise UsageError(f"{file} is damaged: {error}") from error
+        raise Damaged(file, error) from error
     return stored.entries

@@ -1,14 +1,15 @@
-"""Errors for files of an archive that are lost or unreadable, and that nothing else can replace."""
+"""Errors for files of an archive that are lost or unreadable. Each names the file, and the way out."""
 
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
 
 _RESTORE = "Restore it from a backup; nothing was changed"
+REBUILD = "`hemicycle run --out ARCHIVE` rebuilds it"
 
 
 class Damaged(UsageError):
     def __init__(self, file: Location, cause: object, remedy: str = _RESTORE) -> None:
-        super().__init__(f"{file} is damaged: {cause}. {remedy}")
+        super().__init__(f"{file} is damaged: {str(cause).rstrip('.')}. {remedy}")
 
     def __reduce__(self) -> tuple:
         return UsageError, self.args  # so that it can come back from a worker

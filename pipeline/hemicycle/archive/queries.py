@@ -35,6 +35,7 @@ def read_answer(archive: Archive, sql: str, read: Callable[[duckdb.DuckDBPyRelat
     DuckDB opens a file more than once, and misreads it if a run has replaced it in between. So neither an answer nor
     an error counts unless the files stayed as they were, and `read` may be called again.
     """
+    archive.require_whole()
     for _ in range(_TRIES):
         files = _files(archive)
         try:

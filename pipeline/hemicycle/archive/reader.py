@@ -8,15 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from hemicycle.archive.catalog import Catalog
+from hemicycle.archive.catalog import Catalog, part_name
+from hemicycle.archive.damage import REBUILD, Damaged, Missing
 from hemicycle.archive.header import HEADER, Recipe, read_header
-from hemicycle.archive.schemas import SCHEMAS, conformed
+from hemicycle.archive.schemas import LABEL_TABLES, SCHEMAS, conformed
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 
 
 class Archive:
     """The tables of an archive, as Arrow, showing finished sessions only."""
+
+    _is_checked = False
 
     def __init__(self, place: Place) -> None:
         self.root = Location.of(place)
@@ -41,6 +44,7 @@ class Archive:
         """A whole table, or the rows of some sessions. Each table is also an attribute: `archive.turns`."""
         if name not in SCHEMAS:
             raise UsageError(f"There is no table {name!r}; the tables are {', '.join(SCHEMAS)}")
+        self.require_whole()
         if "session" not in SCHEMAS[name].names:
             return self._read(name, self.parts(name))
         if sessions is None:
@@ -56,6 +60,26 @@ class Archive:
         finished = self._read("sessions", parts)["session"].to_pylist()
         rows = self._read(name, parts)
         return rows.filter(in_sessions(rows, set(wanted).intersection(finished)))
+
+    def lost_parts(self) -> list[tuple[str, str]]:
+        """The table and part of each file of `turns`, `speakers`, `people` or `sessions` that should be there."""
+        turns, speakers, people, sessions = map(self.parts, ("turns", "speakers", "people", "sessions"))
+        lost = [("sessions", part) for part in turns if part not in sessions and self.read_part("turns", part)]
+        for part in sessions:
+            absent = [(table, part) for table, own in (("turns", turns), ("speakers", speakers)) if part not in own]
+            absent += [("people", part)] * (part == part_name(0) and not people)
+            if absent and any(self.read_part("sessions", part)["speakers"].to_pylist()):
+                lost += [one for one in absent if not self.part_file(*one).exists()]  # a run may just have written it
+        return lost
+
+    def require_whole(self) -> None:
+        """Raise if a file is lost, as the tables would otherwise give wrong answers without a sign."""
+        if not self._is_checked:
+            for table, part in self.lost_parts():
+                if self.catalog or table in ("turns", "sessions"):  # a published copy may leave out who is who
+                    remedy = REBUILD if self.catalog else "Copy it again"
+                    raise Missing(self.part_file(table, part), f"It holds rows of `{table}`", remedy)
+            self._is_checked = True
 
     def select(self, sessions: Sequence[str] = (), since: date | None = None, until: date | None = None) -> list[str]:
         """The finished sessions among those named (or all) that were held within the days given, both included."""
@@ -91,7 +115,9 @@ class Archive:
         except FileNotFoundError:
             return SCHEMAS[table].empty_table()
         except pa.ArrowInvalid as error:
-            raise UsageError(f"{file} is damaged: {error}") from error
+            if table in (*LABEL_TABLES, "people", "failures"):
+                raise Damaged(file, error, f"Delete it; then {REBUILD}") from error
+            raise Damaged(file, error) from error
 
     def _read(self, table: str, parts: Sequence[str]) -> pa.Table:
         if not parts:

@@ -17,6 +17,8 @@ from hemicycle.errors import HemicycleError
 
 T = TypeVar("T")
 
+UNREADABLE = (EOFError, ValueError, BadZipFile)  # what `unpack` raises for a damaged file
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -43,7 +45,7 @@ class FeatureStore:
         file = self._chunk(key, span)
         try:
             return _less_erased(Features.from_bytes(file.read(), RENAMED_FEATURES), entry)
-        except (EOFError, ValueError, BadZipFile) as error:
+        except UNREADABLE as error:
             file.delete()
             raise HemicycleError(f"{file} was damaged; the next run extracts it again") from error
 
@@ -60,13 +62,27 @@ class FeatureStore:
         (self._scatters / f"{key}.npz").write(pack(_flatten(scatters)))
 
     def read_scatters(self, key: str) -> dict[str, Scatter]:
-        return _scatters_in(unpack((self._scatters / f"{key}.npz").read()))
+        file = self._scatters / f"{key}.npz"
+        try:
+            return _scatters_in(unpack(file.read()))
+        except UNREADABLE as error:
+            file.delete()
+            raise HemicycleError(f"{file} was damaged; run again, and the projection is fitted without it") from error
 
     def latest_fit(self) -> Fit:
-        if not self._latest.exists():
-            return Fit(0, frozenset(), {})
-        arrays = unpack(self._latest.read())
+        """If its files are lost or damaged, its members match no set of scatters, so the next fit starts anew."""
+        try:
+            arrays = unpack(self._latest.read())
+        except (FileNotFoundError, *UNREADABLE):
+            if not self._latest.exists():
+                return Fit(0, frozenset(), {})
+            versions = [int(name[:5]) for name in (self.root / "private/projections").names() if name[:5].isdecimal()]
+            return Fit(max(versions, default=1), frozenset(["damaged"]), {})
         version, members = int(arrays.pop("version")), frozenset(arrays.pop("members").tolist())
+        try:
+            self.read_projections(version)
+        except (FileNotFoundError, *UNREADABLE):
+            members |= {"damaged"}
         return Fit(version, members, _scatters_in(arrays))
 
     def write_fit(self, fit: Fit, projections: Mapping[str, Projection]) -> None:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hemicycle.archive.catalog import part_name
+from hemicycle.archive.damage import Missing
 from hemicycle.archive.header import Recipe, read_header, write_header
 from hemicycle.archive.lease import Lease, Waiting
 from hemicycle.archive.reader import Archive, in_sessions
@@ -24,6 +25,7 @@ from hemicycle.archive.word_index import INDEX_FOLDER, index_bytes
 from hemicycle.archive.words import SPOKEN_TABLES, by_session, less_erased, turns_in, with_speakers
 from hemicycle.core.intervals import Intervals
 from hemicycle.core.labelling import Turns
+from hemicycle.core.progress import log
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 
@@ -36,6 +38,8 @@ _WORD_GROUP_ROWS = 1 << 14  # a search reads a whole row group to show one sente
 
 
 class Writer(Archive):
+    _is_checked = True  # it rebuilds what is lost
+
     def __init__(self, place: Place, lease: Lease) -> None:
         super().__init__(place)
         self.lease = lease
@@ -71,14 +75,14 @@ class Writer(Archive):
                 for one, new in added.items():
                     spoken = less_erased(table, new, turns[one], self.catalog[one].erasure.heard)
                     added[one] = with_speakers(table, spoken, turns[one])
+            if table == "turns" and added:  # first, since turns that differ are the sign of an unfinished correction
+                self._follow_turns(part, added)
             if added or len(kept) < len(old):
                 whole = pa.concat_tables([kept, *added.values()]).sort_by("session")
                 if table == "words":
                     self._write_words(part, whole)
                 else:
                     self.write_part(table, part, whole)
-            if table == "turns" and added:
-                self._follow_turns(part, added)
 
     def index_words(self) -> None:
         """Write the search index of each part that lacks it, as after a run that was killed."""
@@ -112,6 +116,9 @@ class Writer(Archive):
     def publish(self, results: Mapping[str, SessionRows]) -> None:
         """Replace the labels of sessions. A session is out of `sessions` for as long as its tables disagree."""
         self.replace_rows("sessions", dict.fromkeys(results))
+        for part in self.catalog.by_part(results):
+            if not self.part_file("sessions", part).exists():  # or its turns would seem to have lost their sessions
+                self.write_part("sessions", part, SCHEMAS["sessions"].empty_table())
         self.part_file("metrics", SCORE_METRICS).delete()
         for table in LABEL_TABLES:
             given = "turns" if table == FOUND_TURNS else table
@@ -162,15 +169,48 @@ def writing(place: Place, create: bool = False, waits: Waiting = "if dead") -> I
         archive = Writer(place, lease)
         refuse_copy(archive)
         archive.upgrade()
-        for table in PUBLIC_TABLES:
-            if not archive.part_file(table, FIRST_PART).exists():  # readers need a file to learn the columns from
-                archive.write_part(table, FIRST_PART, SCHEMAS[table].empty_table())
+        _mark_losses(archive)
         yield archive
 
 
 def refuse_copy(archive: Archive) -> None:
-    if not archive.catalog and archive.finished_keys():
-        raise UsageError(f"{archive.root} is a copy without its `state` folder, so it can only be read")
+    """Raise unless the catalog has every finished session."""
+    known = {entry.part for entry in archive.catalog}
+    for part in (part for part in archive.parts("sessions") if part not in known):
+        if archive.read_part("sessions", part):
+            if not {"catalog", "people", "decisions"}.intersection((archive.root / "state").names()):
+                raise UsageError(f"{archive.root} is a copy without its `state` folder, so it can only be read")
+            raise Missing(archive.root / f"state/catalog/{part}.json", "It says which recording each session is")
+
+
+def _mark_losses(archive: Writer) -> None:
+    """Have the next run label again the sessions that have lost rows which the link stage cannot rebuild."""
+    lost = archive.lost_parts()
+    absent = [table for table in PUBLIC_TABLES if not archive.part_file(table, FIRST_PART).exists()]
+    gone = [(table, FIRST_PART) for table in absent if archive.header.is_present]
+    if (archive.root / "private/features").exists():
+        voiceprints = archive.parts("private/prints")
+        gone += [("private/prints", part) for part in archive.parts("speakers") if part not in voiceprints]
+    for table, part in dict.fromkeys([*lost, *gone]):
+        rows = archive.read_part("sessions", part).select(["session", "speakers"]).to_pylist()
+        entries = [archive.catalog[row["session"]] for row in rows if row["speakers"]]
+        if entries or (table, part) in lost:
+            log.warning("%s is missing; `hemicycle run` rebuilds what it can of it", archive.part_file(table, part))
+        if table == "sessions":
+            archive.write_part(table, part, SCHEMAS[table].empty_table())
+        elif table == "turns" and not archive.part_file(FOUND_TURNS, part).exists():
+            archive.replace_rows("sessions", {entry.session: None for entry in entries})
+        finished = archive.finished_keys()
+        for entry in entries:
+            if table in optional_tables():
+                archive.catalog.put(entry.with_keys(published={}))
+            elif table in ("shots", "tracks", "private/prints") and entry.is_finished(finished):
+                archive.catalog.put(entry.with_keys(generation=entry.keys.generation + 1))
+    if lost or gone:
+        archive.save_catalog()
+    for table in absent:  # readers need a file to learn the columns from
+        if (table, FIRST_PART) not in lost:
+            archive.write_part(table, FIRST_PART, SCHEMAS[table].empty_table())
 
 
 def table_of(name: str, rows: Iterable[Mapping[str, object]]) -> pa.Table:

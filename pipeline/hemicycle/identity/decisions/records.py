@@ -12,7 +12,8 @@ from hemicycle.archive.damage import Damaged, Missing
 from hemicycle.archive.lease import Lease
 from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.reader import Archive
-from hemicycle.archive.writer import Writer
+from hemicycle.archive.store import UNREADABLE
+from hemicycle.archive.writer import FIRST_PART, Writer
 from hemicycle.core.intervals import Intervals
 from hemicycle.core.progress import log
 from hemicycle.core.rows import Array, pack, unpack
@@ -20,6 +21,8 @@ from hemicycle.core.storage import Location
 from hemicycle.identity.decisions.log import LOG_FILE, Decision, Log
 
 T = TypeVar("T")
+
+_RESTORE = "Restore it from a backup; or, to go on without names and corrections, make it a file that holds just []"
 
 
 class Link(Struct, frozen=True, omit_defaults=True):
@@ -64,10 +67,10 @@ class Records:
             from hemicycle.identity.decisions.format_1 import decisions_of
 
             decisions = decisions_of(self.archive)
-            if not decisions and (applied or self.archive.table("people")["named_by"].drop_null()):
-                raise Missing(file, "It holds every name, correction and erasure") from None
+            if not decisions and (applied or self.archive.read_part("people", FIRST_PART)["named_by"].drop_null()):
+                raise Missing(file, "It holds every name, correction and erasure", _RESTORE) from None
         except msgspec.DecodeError as error:
-            raise Damaged(file, error) from error
+            raise Damaged(file, error, _RESTORE) from error
         if len(decisions) < applied:
             log.warning("%s is an older copy: the last %d decisions are lost", file, applied - len(decisions))
         return Log(file, decisions, lock)
@@ -82,6 +85,9 @@ class Records:
         """By session, each an encoded SessionLinks."""
         return self._read(f"speakers/{part}", dict[str, Raw]) or {}
 
+    def linked_parts(self) -> list[str]:
+        return [name.removesuffix(".json") for name in (self.archive.root / "state/people/speakers").names()]
+
     def write_links(self, part: str, changes: Mapping[str, SessionLinks | None]) -> None:
         old = self.links(part)
         new = old | {session: Raw(msgspec.json.encode(links)) for session, links in changes.items()}
@@ -92,7 +98,10 @@ class Records:
         """By person, the voiceprint of their reference clips, if the archive's present voice model made it."""
         if not self._references.exists():
             return {}
-        arrays, roster = unpack(self._references.read()), self.log().roster
+        try:
+            arrays, roster = unpack(self._references.read()), self.log().roster
+        except UNREADABLE as error:
+            raise Damaged(self._references, error, "Delete it, and give `name --clips` again") from error
         if arrays["voice_model"] != self.voice_model:
             return {}
         people = map(roster.resolve, arrays["people"].tolist())

@@ -41,24 +41,32 @@ def apply_log(archive: Writer, log: Log) -> None:
     erase_from_stores(archive, log)
     ledger, days = records.ledger(), archive.days()
     versions = {session: key + log.version(session) for session, key in archive.finished_keys().items()}
-    waiting = _waiting(archive, log, ledger, versions)
+    lost = archive.lost_parts()
+    parts = {archive.catalog[session].part for session in versions}.difference(records.linked_parts())
+    waiting = _waiting(archive, log, ledger, versions, parts | {part for table, part in lost if table == "turns"})
     state = digest(versions, days, len(log.decisions))
-    if not waiting and (ledger.tabulated == state or not (versions or ledger.linked or log.decisions)):
+    if not (waiting or lost) and (ledger.tabulated == state or not (versions or ledger.linked or log.decisions)):
         return
     linker = _Linker(archive, log, waiting, max(ledger.highest_id, log.highest_id))
     tabulate(archive, set(waiting), linker.run(), log.roster, days)
     records.write_ledger(Ledger(versions, state, linker.highest_id, len(log.decisions), log.roster.merged))
 
 
-def _waiting(archive: Writer, log: Log, ledger: Ledger, versions: Mapping[str, str]) -> list[str]:
-    """The sessions with new labels or decisions, and those of people whose merge was undone or who were forgotten."""
+def _waiting(archive: Writer, log: Log, ledger: Ledger, versions: Mapping[str, str], lost: set[str]) -> list[str]:
+    """The sessions to replay. `lost` has the parts whose turns or links are missing.
+
+    They have new labels or decisions, or have lost rows, or hold someone whose merge was undone or who was forgotten.
+    """
     parted = {kept for other, kept in ledger.merged.items() if log.roster.resolve(other) != log.roster.resolve(kept)}
     rows, people = archive.table("speakers"), pa.array([*parted, *log.roster.forgotten], pa.int32())
-    stale = set(
-        rows["session"].filter(pc.or_(rows["linked_by"].is_null(), pc.is_in(rows["person"], people))).to_pylist()
-    )
+    is_stale = pc.or_(rows["linked_by"].is_null(), pc.is_in(rows["person"], people))
+    stale, sessions = set(rows["session"].filter(is_stale).to_pylist()), archive.table("sessions")
+    has_speakers = sessions["session"].filter(pc.greater(sessions["speakers"], 0))
+    stale |= set(has_speakers.to_pylist()).difference(rows["session"].unique().to_pylist())
     return [
-        session for session, version in versions.items() if ledger.linked.get(session) != version or session in stale
+        session
+        for session, version in versions.items()
+        if ledger.linked.get(session) != version or session in stale or archive.catalog[session].part in lost
     ]
 
 
