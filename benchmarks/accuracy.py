@@ -1,98 +1,105 @@
-"""The default method's DER from the sound alone, and how far it depends on the projection and on its thresholds.
+"""The default method from the sound alone: DER, speakers found, a given count, the projection, and confidence.
 
-Each set goes through the command once per voice model. The other figures label that archive's features again.
+Segments are extracted once and kept. The figures come from the same functions as the stages call.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import product
 from operator import add
-from unittest.mock import patch
 
-from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, row, scratch
-from hemicycle.archive.reader import Archive
-from hemicycle.archive.store import FeatureStore
-from hemicycle.audio.segments import Segments
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from benchmarks.harness import heading, row
+from benchmarks.voice_sets import FITTED, HELD_OUT, MODELS, Labelled, labelled_set, model_called
 from hemicycle.core.labelling import Turns
-from hemicycle.diarization.voice import similarity as likeness
+from hemicycle.core.rows import Array, coinciding
 from hemicycle.diarization.voice import speakers as voices
 from hemicycle.scoring.compare import Reference, compare
-from hemicycle.scoring.references import read_references
 from hemicycle.scoring.tally import Tally
 
-SETS = ("audio", "filmed", "conversations")
-MODELS = {"CAM++": CAMPPLUS, "mfcc": "mfcc"}
-THRESHOLDS = [
-    {"_SAME": same, "_COHORT_PULL": pull} for same, pull in product((0.82, 0.85, 0.88, 0.91), (0.3, 0.4, 0.5))
-]
-
-Scores = Mapping[str, Tally]
+_BINS = (0, 0.5, 0.7, 0.85, 0.95, 1.01)
+_POOR = 10  # DER
 
 
-@dataclass(frozen=True)
-class Run:
-    scores: Scores
-    segments: Mapping[str, Segments]
-    references: Mapping[str, Reference]
-
-    def relabelled(self, projection: bool = True, alone: bool = False, counted: bool = False) -> Scores:
-        scatters = {session: voices.scatter(segments) for session, segments in self.segments.items()}
-        total, scores = reduce(add, scatters.values()), {}
-        for session, reference in self.references.items():
-            fitted = voices.fit(scatters[session] if alone else total) if projection else None
-            heard = voices.Voices.of(self.segments[session], fitted)
-            count = len(set(reference.turns.speaker)) if counted else None
-            scores[session] = compare(reference, heard.labelling(heard.cluster(count), count).turns)
-        return scores
+def judged_turns(truth: Turns, found: Turns) -> Array:
+    """Whether each found turn is right: for half of its time or more, its speaker's best match is really speaking."""
+    turn, true, seconds = coinciding(found, truth)
+    shared = np.zeros((found.speaker.max() + 1, truth.speaker.max() + 1))
+    np.add.at(shared, (found.speaker[turn], truth.speaker[true]), seconds)
+    matched = np.zeros_like(shared, bool)
+    matched[linear_sum_assignment(shared, maximize=True)] = True
+    right = np.bincount(turn, seconds * matched[found.speaker[turn], truth.speaker[true]], len(found))
+    return right >= found.seconds / 2
 
 
-def run(name: str, model: object) -> Run:
-    with scratch() as out:
-        hemicycle("run", BENCH / name, "--out", out, "--voice-model", model, "--modality", "audio")
-        archive = Archive(out)
-        references, scores, segments = read_references(BENCH / name, archive.select()), {}, {}
-        for session in sorted(references):
-            table = archive.table("turns", [session])
-            turns = Turns(*(table[column].to_numpy() for column in ("start", "end", "speaker", "confidence")))
-            scores[session] = compare(references[session], turns)
-            segments[session] = FeatureStore(archive.root).read_features(archive.catalog[session])[Segments]
-    return Run(scores, segments, references)
-
-
-def der(*scores: Scores) -> float:
-    return reduce(add, (tally for part in scores for tally in part.values())).figures()["der"]
-
-
-def main() -> None:
-    runs = {(model, name): run(name, path) for model, path in MODELS.items() for name in SETS}
-    alone = {key: found.relabelled(alone=True) for key, found in runs.items()}
-
-    heading("Voice model", "Set", "DER", "Each file alone", "Without the projection", "Count given")
-    for key, found in runs.items():
-        others = found.relabelled(projection=False), found.relabelled(counted=True)
-        row(*key, *map(der, (found.scores, alone[key], *others)))
-
-    heading("Voice model", "File", "DER", "Alone", "Missed", "False alarm", "Confusion", "Speakers found", "Speakers")
-    for key, found in runs.items():
-        for session, tally in found.scores.items():
-            figures = tally.figures()
-            parts = [figures[part] for part in ("missed", "false_alarm", "confusion")]
-            counts = [round(figures[count]) for count in ("found_speakers", "reference_speakers")]
-            row(key[0], session, figures["der"], alone[key][session].figures()["der"], *parts, *counts)
-
-    heading("Voice model", "Set", "Thresholds tuned on the other two", "DER with those", "Best and worst of the grid")
+def main(names: Sequence[str] = (*FITTED, *HELD_OUT)) -> None:
     for model in MODELS:
-        grid = []
-        for thresholds in THRESHOLDS:
-            with patch.multiple(likeness, **thresholds):
-                grid.append({name: der(runs[model, name].relabelled()) for name in SETS})
-        for name in SETS:
-            best = min(range(len(grid)), key=lambda choice: sum(grid[choice].values()) - grid[choice][name])
-            column = [scores[name] for scores in grid]
-            tuned = ", ".join(map(str, THRESHOLDS[best].values()))
-            row(model, name, tuned, column[best], f"{min(column):.2f} to {max(column):.2f}")
+        print(f"\n### {model}")
+        _measure(model, names)
+
+
+def _measure(model: str, names: Sequence[str]) -> None:
+    calibration = model_called(model).calibration
+    files, verdicts = [], []
+    ways = ("As a folder", "No projection", "Count given", "Worst cost of the count")
+    heading("Set", "Fitted on", "DER, each alone", "Mean of files", "Worst file", "Count within one or a tenth", *ways)
+    for name in names:
+        recordings = labelled_set(name, model)
+        scatters = [voices.scatter(one.segments, calibration) for one in recordings]
+        alone = [
+            voices.Voices.of(one.segments, calibration, voices.fit(scatter, calibration))
+            for one, scatter in zip(recordings, scatters, strict=True)
+        ]
+        found = list(map(_turns, alone))
+        scores = _scores(recordings, found)
+        others = [
+            _scores(recordings, (_turns(voices.Voices.of(one.segments, calibration, projection)) for one in recordings))
+            for projection in (voices.fit(reduce(add, scatters), calibration), None)
+        ]
+        counted = _scores(recordings, map(_turns, alone, (len(set(one.truth.speaker)) for one in recordings)))
+        each = np.array([_der([score]) for score in scores])
+        cost = (np.array([_der([score]) for score in counted]) - each).max()
+        counts = f"{sum(map(_is_well_counted, scores))} of {len(scores)}"
+        fitted = "yes" if name in FITTED else "no"
+        row(name, fitted, _der(scores), each.mean(), each.max(), counts, *map(_der, (*others, counted)), cost)
+        for one, turns, score in zip(recordings, found, scores, strict=True):
+            if not name[-1].isdigit() or _der([score]) > _POOR:
+                files.append((name, one.name, score.figures()))
+            if name not in FITTED:
+                verdicts.append([turns.confidence, judged_turns(one.truth, turns)])
+
+    heading("Set", "File", "DER", "Missed", "False alarm", "Confusion", "Speakers found", "Speakers")
+    for name, file, figures in files:
+        parts = (figures[part] for part in ("der", "missed", "false_alarm", "confusion"))
+        row(name, file, *parts, round(figures["found_speakers"]), round(figures["reference_speakers"]))
+    if verdicts:
+        _show_confidence(*np.concatenate(verdicts, axis=1))
+
+
+def _show_confidence(confidence: Array, right: Array) -> None:
+    heading("Confidence from", "Turns not fitted on", "Mean confidence", "Share right")
+    bins = np.digitize(confidence, _BINS) - 1
+    for number in np.unique(bins):
+        row(_BINS[number], (bins == number).sum(), confidence[bins == number].mean(), right[bins == number].mean())
+
+
+def _turns(heard: voices.Voices, count: int | None = None) -> Turns:
+    return heard.labelling(heard.cluster(count), count).turns
+
+
+def _scores(recordings: Sequence[Labelled], found: Iterable[Turns]) -> list[Tally]:
+    return [compare(Reference(one.truth), turns) for one, turns in zip(recordings, found, strict=True)]
+
+
+def _der(scores: Sequence[Tally]) -> float:
+    return reduce(add, scores).figures()["der"]
+
+
+def _is_well_counted(score: Tally) -> bool:
+    return abs(score.found_speakers - score.reference_speakers) <= max(1, score.reference_speakers / 10)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or (*FITTED, *HELD_OUT))

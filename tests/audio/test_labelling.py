@@ -69,18 +69,19 @@ def test_the_projection_removes_what_varies_within_voices():
     rng, who = np.random.default_rng(1), debate(12, 200)
     wobble = 3 * rng.normal(size=(len(who), 6)) @ rng.normal(size=(6, CEPSTRAL_WIDTH)) / np.sqrt(6)
     cepstra = 2 * rng.normal(size=(12, CEPSTRAL_WIDTH))[who] + wobble + rng.normal(size=wobble.shape)
-    segments = replace(speaking(who), voice=np.float32(cepstra))
+    segments = replace(speaking(who), voice=np.float32(cepstra @ np.linalg.inv(CEPSTRA.whitening(CEPSTRAL_WIDTH))))
+    turn = np.cumsum(np.diff(who, prepend=0) != 0)
     plain, projected = (
         voices.Voices.of(segments, CEPSTRA, way)
-        for way in (None, voices.fit(voices.scatter(segments, CEPSTRA), CEPSTRA))
+        for way in (None, voices.fit(voices.scatter(segments, CEPSTRA, threads=turn), CEPSTRA))
     )
-    assert projected.similarity.noise < plain.similarity.noise / 3
+    assert adjusted_rand_score(who, plain.cluster()) < 0.9
     assert adjusted_rand_score(who, projected.cluster()) > 0.99
 
 
 def test_a_given_count_parts_two_voices_that_would_be_merged():
     who = debate(2, 60)
-    segments = speaking(who, shared=0.8)
+    segments = speaking(who, shared=0.7)
     assert clustered(segments).max() == 0
     assert adjusted_rand_score(who, clustered(segments, 2)) > 0.9
 

@@ -37,7 +37,10 @@ class SettingKeywords(TypedDict, total=False):
     voice_model: Place
     face_model: Place
     speakers: SupportsIndex | None
+    min_speakers: SupportsIndex | None
+    max_speakers: SupportsIndex | None
     audio_track: SupportsIndex | str | None
+    audio_channel: SupportsIndex | Literal["mix"] | None
     chunk_seconds: float
     projection: bool
     batch_hours: float

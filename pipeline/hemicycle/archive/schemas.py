@@ -31,6 +31,7 @@ _COLUMNS = {
         ("face_model", _TEXT),  # null where no picture was used
         ("projection", _COUNT),
         ("audio_track", _COUNT),
+        ("audio_channel", _COUNT),
         ("audio_language", _TEXT),
         ("incomplete", pa.bool_()),
         ("extra", pa.map_(_TEXT, _TEXT)),

@@ -19,16 +19,16 @@ _AUDIBLE = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 
 _MODEL_STEP, _MODEL_FIELD = 270, 991  # samples between the model's frames, and under each
 _BATCH = 6  # its recurrent layers take half as long again on windows that come singly
 
-# Music and murmur now and then pass for speech, but with little conviction, or without the beat of syllables.
-_LEAST_SPEECH = 0.8  # a local speaker's mean probability of speech; 0.95 is usual
-_MODULATIONS = (0.9, 1.12, 1.25)  # a crowd has about 1, speech 1.3 to 3
-_LEAST_CONVICTION = (0.97, 0.9, 0.6)  # the mean probability of the likeliest class, asked at each of those
+_LEAST_OVERLAP = 0.35  # the probability from which a step has two speakers; the model underrates overlap
+# Murmur and music now and then pass for speech. A voice shows at least one of two signs that they lack.
+_SURE_SILENCE = 0.018  # the model all but rules out silence, in the surest quarter of the steps
+_LEAST_MODULATION = 1.25  # or the level rises and falls with syllables: a crowd has about 1, and speech 1.3 to 3
+_MOST_SILENCE = 0.2  # the mean probability of silence, above which modulation proves nothing
 _BLOCK_STEPS, _BLOCK_BANDS, _SPEECH_BANDS = 5, 8, 56  # modulation is taken over blocks, below 4 kHz
-_SURROUND_BLOCKS = 7  # so that a single word stands out against the quiet around it
 
 
 def classify_frames(windows: Iterable[Array], model: ModelFile) -> list[Array]:
-    """For each window, the log probability of each of the model's classes in each step."""
+    """For each window of WINDOW_SAMPLES, the (WINDOW_STEPS, 7) log probabilities of the model's powerset classes."""
     middles = (np.arange(WINDOW_STEPS) + 0.5) * STEP_SECONDS * SAMPLE_RATE
     nearest = np.rint((middles - _MODEL_FIELD / 2) / _MODEL_STEP).astype(int)
     outputs = infer(model, (window[None] for window in windows), _BATCH)
@@ -36,18 +36,26 @@ def classify_frames(windows: Iterable[Array], model: ModelFile) -> list[Array]:
 
 
 def local_speakers(log_probabilities: Array, spectrum: Array) -> Array:
-    """Whether each local speaker is audible in each step of one window: (WINDOW_STEPS, LOCAL_SPEAKERS)."""
-    audible = _AUDIBLE[log_probabilities.argmax(1)]
+    """Whether each local speaker is audible in each step of one window: (WINDOW_STEPS, LOCAL_SPEAKERS).
+
+    The number of speakers is decided before who they are, so that doubt between two speakers never counts as silence.
+    """
+    probabilities = np.exp(log_probabilities)
+    silence, overlap = probabilities[:, 0], probabilities[:, _AUDIBLE.sum(1) == 2].sum(1)
+    count = np.where(overlap > _LEAST_OVERLAP, 2, silence < 0.5)
+    rank = np.argsort(np.argsort(-probabilities @ _AUDIBLE, axis=1, kind="stable"), axis=1)
+    audible = rank < count[:, None]
     for steps in audible.T:
         if steps.any():
-            probabilities = np.exp(log_probabilities[steps])
-            least = np.interp(_modulation(spectrum, steps), _MODULATIONS, _LEAST_CONVICTION, right=0)
-            steps &= 1 - probabilities[:, 0].mean() > _LEAST_SPEECH and probabilities.max(1).mean() > least
+            is_sure = np.quantile(silence[steps], 0.25) < _SURE_SILENCE
+            steps &= is_sure or (
+                silence[steps].mean() < _MOST_SILENCE and _modulation(spectrum, steps) > _LEAST_MODULATION
+            )
     return audible
 
 
 def _modulation(spectrum: Array, steps: Array) -> float:
-    """The deviation of log energy over time, in and around these steps."""
+    """The standard deviation of log energy over time, in and just around these steps, averaged over bands."""
     blocks = spectrum[:, :_SPEECH_BANDS].reshape(-1, _BLOCK_STEPS, _SPEECH_BANDS // _BLOCK_BANDS, _BLOCK_BANDS)
-    near = np.convolve(steps.reshape(-1, _BLOCK_STEPS).any(1), np.ones(_SURROUND_BLOCKS), "same") > 0
+    near = np.convolve(steps.reshape(-1, _BLOCK_STEPS).any(1), np.ones(7), "same") > 0
     return float(np.log(np.exp(blocks[near]).sum((1, 3))).std(0).mean())

@@ -1,5 +1,6 @@
 """Short-term features of sound: Kaldi's log mel filterbank, and cepstra of it."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -16,20 +17,32 @@ _LOWEST_HERTZ = 20
 _FLOOR = np.finfo(np.float32).eps
 _BLOCK_FRAMES = 256  # small enough to stay in the processor's cache
 
+Taper = Callable[[int], Array]
+"""The window function of a frame, from its length."""
 
-def filterbank(samples: Array, bands: int = 80, frame: float = FRAME_SECONDS, step: float = STEP_SECONDS) -> Array:
+
+def povey(length: int) -> Array:
+    """Kaldi's default window."""
+    return np.hanning(length) ** 0.85
+
+
+def filterbank(
+    samples: Array, bands: int = 80, frame: float = FRAME_SECONDS, step: float = STEP_SECONDS, taper: Taper = povey
+) -> Array:
     """Log mel energies, (frames, bands). Frame i covers `frame` seconds from i * `step`; only whole frames count."""
     length, hop = round(frame * SAMPLE_RATE), round(step * SAMPLE_RATE)
     if len(samples) < length:
         return np.empty((0, bands), np.float32)
     frames = sliding_window_view(np.asarray(samples, np.float32), length)[::hop]
     size = 1 << (length - 1).bit_length()
+    weights = taper(length).astype(np.float32)
     energies = np.empty((len(frames), bands), np.float32)
     for first in range(0, len(frames), _BLOCK_FRAMES):
         block = frames[first : first + _BLOCK_FRAMES]
         block = block - block.mean(1, keepdims=True)
-        block[:, 1:] -= _PRE_EMPHASIS * block[:, :-1]  # the window is zero at the first sample
-        spectrum = np.fft.rfft(block * _povey_window(length), size)
+        block[:, 1:] -= _PRE_EMPHASIS * block[:, :-1]
+        block[:, 0] *= 1 - _PRE_EMPHASIS
+        spectrum = np.fft.rfft(block * weights, size)
         energies[first : first + _BLOCK_FRAMES] = (spectrum.real**2 + spectrum.imag**2) @ _mel_filters(bands, size)
     return np.log(np.maximum(energies, _FLOOR))
 
@@ -44,11 +57,6 @@ def mfcc(log_energies: Array, count: int) -> Array:
 def loudness(log_energies: Array) -> Array:
     """The log of each frame's energy in all bands."""
     return np.log(np.exp(log_energies).sum(-1))
-
-
-@cache
-def _povey_window(length: int) -> Array:
-    return (np.hanning(length) ** 0.85).astype(np.float32)
 
 
 @cache

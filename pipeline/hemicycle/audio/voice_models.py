@@ -10,12 +10,12 @@ import numpy as np
 
 from hemicycle.audio import campplus
 from hemicycle.audio.cepstral_statistics import cepstral_statistics
-from hemicycle.audio.spectrum import loudness
+from hemicycle.audio.spectrum import filterbank, loudness
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.errors import ModelRefused
 from hemicycle.models import hub
-from hemicycle.models.calibration import CEPSTRA, NEURAL, VoiceCalibration
+from hemicycle.models.calibration import CEPSTRA, NEURAL, SUPPLIED, VoiceCalibration
 from hemicycle.models.files import ModelChoice, ModelFiles, ModelRequest, ModelSource, UserFile, from_file
 from hemicycle.models.inference import infer
 
@@ -35,6 +35,10 @@ class VoiceModel(ABC):
     def files(self) -> Sequence[ModelSource]:
         return ()
 
+    def features(self, samples: Array) -> Array:
+        """The (steps, 80) log mel energies that the model was trained on, from samples between -1 and 1."""
+        return filterbank(samples)
+
     @abstractmethod
     def embed(self, spectra: Iterable[Array], files: ModelFiles) -> Array:
         """(segments, d) embeddings, from each segment's (steps, 80) log mel energies."""
@@ -52,7 +56,7 @@ class MfccModel(VoiceModel):
 class OnnxVoiceModel(VoiceModel):
     """Any network from 80 Kaldi filterbank bands to one embedding, which is scaled to unit length."""
 
-    calibration = NEURAL
+    calibration = SUPPLIED
 
     def files(self) -> Sequence[ModelSource]:
         path, sha256 = self.choice.path, self.choice.sha256
@@ -68,10 +72,23 @@ class OnnxVoiceModel(VoiceModel):
 
 
 class CamPlusPlus(OnnxVoiceModel):
+    calibration = NEURAL
     edit_graph = staticmethod(campplus.edit_graph)
 
 
-_KINDS: dict[str, type[VoiceModel]] = {"mfcc": MfccModel, "onnx": OnnxVoiceModel, "campplus": CamPlusPlus}
+class WeSpeakerModel(OnnxVoiceModel):
+    """A network from the WeSpeaker toolkit, which trains on 16-bit sample values under a Hamming window."""
+
+    def features(self, samples: Array) -> Array:
+        return filterbank(samples * 32768, taper=np.hamming)
+
+
+_KINDS: dict[str, type[VoiceModel]] = {
+    "mfcc": MfccModel,
+    "onnx": OnnxVoiceModel,
+    "campplus": CamPlusPlus,
+    "wespeaker": WeSpeakerModel,
+}
 
 
 def voice_model(choice: ModelChoice) -> VoiceModel:
@@ -85,8 +102,7 @@ def choose_voice_model(request: ModelRequest, stored: ModelChoice | None) -> Mod
         return MFCC
     if given not in (None, "auto"):
         file = from_file(Path(str(given)).expanduser())
-        kind = "campplus" if campplus.is_campplus(file.location.read()) else "onnx"
-        return ModelChoice(kind, file.name, file.sha256, file.location.uri)
+        return ModelChoice(_kind_of(file.location.read()), file.name, file.sha256, file.location.uri)
     if stored and not (request.reextract and given):
         return stored
     if not request.dry_run:
@@ -99,6 +115,13 @@ def choose_voice_model(request: ModelRequest, stored: ModelChoice | None) -> Mod
             }
             raise ModelRefused(refusal.cause, remedies) from refusal
     return ModelChoice("campplus", hub.VOICE.name, hub.VOICE.sha256)
+
+
+def _kind_of(onnx: bytes) -> str:
+    """WeSpeaker's exporter names the input `feats` and the output `embs`, and so do the conversions of its models."""
+    if b"\n\x05feats\x12" in onnx and b"\n\x04embs\x12" in onnx:  # as protobuf writes a name before a type
+        return "wespeaker"
+    return "campplus" if campplus.is_campplus(onnx) else "onnx"
 
 
 def _network_input(spectrum: Array) -> Array:

@@ -84,9 +84,10 @@ def show_summary(summary: "Summary") -> None:
 
 
 def _show_session(session: dict, speakers: list[dict]) -> None:
-    notes = [clock(session["duration"]), counted(len(speakers), "speaker")] + ["incomplete file"] * session[
-        "incomplete"
-    ]
+    notes = [clock(session["duration"]), counted(len(speakers), "speaker")]
+    notes += ["incomplete file"] * session["incomplete"]
+    if session["audio_channel"] is not None:
+        notes.append(f"audio channel {session['audio_channel']} only")
     click.echo(f"\n{click.style(session['session'], bold=True)}  {', '.join(notes)}")
     total = sum(speaker["seconds"] for speaker in speakers)
     speakers.sort(key=lambda speaker: -speaker["seconds"])

@@ -8,13 +8,13 @@ from hemicycle.cli.machine import json_option, show_json
 from hemicycle.cli.options import engine_options, models_option, session_filters
 from hemicycle.interfaces.registry import METHODS
 
+_NUMBERS = ("speakers", "min_speakers", "max_speakers", "audio_track", "audio_channel")
 _SETTINGS = (
     "method",
     "modality",
     "voice_model",
     "face_model",
-    "speakers",
-    "audio_track",
+    *_NUMBERS,
     "chunk_seconds",
     "captions",
     "caption_model",
@@ -37,6 +37,13 @@ _SETTINGS = (
     help="DIR holds yunet.onnx and sface.onnx.  [default: the archive's, else auto, which is those two]",
 )
 @click.option("--speakers", metavar="N|auto", help="The number of speakers in each session.  [default: auto]")
+@click.option("--min-speakers", metavar="N|auto", help="The fewest speakers in each session.")
+@click.option("--max-speakers", metavar="N|auto", help="The most speakers in each session.")
+@click.option(
+    "--audio-channel",
+    metavar="INDEX|mix|auto",
+    help="Counted from 0.  [default: a mix, or the first if they carry different programmes]",
+)
 @click.option("--audio-track", metavar="INDEX|LANGUAGE|auto", help="Counted from 0.  [default: the original]")
 @click.option("--chunk-seconds", type=float, metavar="S", help="The longest stretch for one task.  [default: 300]")
 @click.option("--captions/--no-captions", default=None, help="Read the text on screen.  [default: as before]")
@@ -84,7 +91,7 @@ def run(
     from hemicycle.runs.driver.request import Request
 
     settings = {name: value for name in _SETTINGS if (value := options.pop(name)) is not None}
-    for name in settings.keys() & {"speakers", "audio_track"}:
+    for name in settings.keys() & set(_NUMBERS):
         settings[name] = _number_or_word(settings[name])
     request = Request.of(inputs, out, settings, config, models, **options)
     with open_engine(engine, address, workers) as opened, display.progress() as progress:

@@ -20,6 +20,7 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
     """A group of settings; one table of the TOML file."""
 
 
+SpeakerCount = Annotated[int, Meta(ge=1, le=MAX_SPEAKERS)]
 FrameRate = Annotated[int, Meta(ge=2, le=60)]
 
 
@@ -60,8 +61,11 @@ class Settings(Section, frozen=True):
     modality: Literal["both", "audio", "video"] = "both"
     voice_model: str = "auto"
     face_model: str = "auto"
-    speakers: Annotated[int, Meta(ge=1, le=MAX_SPEAKERS)] | None = None
+    speakers: SpeakerCount | None = None
+    min_speakers: SpeakerCount | None = None
+    max_speakers: SpeakerCount | None = None
     audio_track: int | str | None = None
+    audio_channel: Annotated[int, Meta(ge=0)] | Literal["mix"] | None = None
     chunk_seconds: Annotated[float, Meta(ge=10, le=3600)] = 300
     projection: bool = True
     batch_hours: Annotated[float, Meta(gt=0)] = 100
@@ -75,6 +79,9 @@ class Settings(Section, frozen=True):
     reid: ReidSettings = ReidSettings()
 
     def __post_init__(self) -> None:
+        counts = [count for count in (self.min_speakers, self.speakers, self.max_speakers) if count]
+        if counts != sorted(counts):
+            raise ValueError("min_speakers, speakers and max_speakers contradict each other; `auto` clears any of them")
         if self.method == "reid" and self.modality == "audio":
             raise ValueError("the reid method tells speakers apart by their faces, so it cannot use the sound alone")
 

@@ -51,7 +51,7 @@ class FusedMethod(Method):
         return [SpeechExtractor(self.voice), PictureExtractor(cues, self.faces)]
 
     def thread_settings(self) -> Settings:
-        return replace(self.settings, speakers=None)
+        return replace(self.settings, speakers=None, min_speakers=None, max_speakers=None)
 
     def thread(self, features: Features) -> dict[str, Scatter]:
         if Bounds in features:

@@ -1,9 +1,12 @@
 """A method finds who spoke when, in the steps that the stages call."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
+
+from msgspec import structs
 
 from hemicycle.core.flsd import Projection, Scatter
 from hemicycle.core.labelling import Labelling, Turns
@@ -52,6 +55,17 @@ class Method(ABC):
     @abstractmethod
     def label(self, features: Features, projections: Mapping[str, Projection]) -> Labelling:
         """Who spoke when in one session. `projections` is empty if `settings.projection` is off."""
+
+    def label_within_bounds(self, features: Features, projections: Mapping[str, Projection]) -> Labelling:
+        """`label`, done again with a fixed count if it finds fewer than `min_speakers` or more than `max_speakers`."""
+        found = self.label(features, projections)
+        count = len(set(found.turns.speaker.tolist()))
+        allowed = min(max(count, self.settings.min_speakers or 0), self.settings.max_speakers or math.inf)
+        if count in (0, allowed) or self.settings.speakers:
+            return found
+        return replace(self, settings=structs.replace(self.settings, speakers=int(allowed))).label(
+            features, projections
+        )
 
     def check(self, recording: Recording) -> None:
         """Raise BadInput if the method cannot work on this recording."""

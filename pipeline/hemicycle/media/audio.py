@@ -13,7 +13,7 @@ from hemicycle.core.rows import Array
 from hemicycle.errors import BadInput
 from hemicycle.media.clock import packets
 from hemicycle.media.downmix import downmix
-from hemicycle.media.recording import SAMPLE_RATE, Recording
+from hemicycle.media.recording import SAMPLE_RATE, Recording, Sound
 from hemicycle.media.source import opened
 from hemicycle.media.timestamps import tick, time_of
 
@@ -47,13 +47,11 @@ def read_stretches(recording: Recording, spans: Iterable[Interval]) -> Iterator[
                 since, until = math.floor(start - FILTER_SECONDS), math.ceil(end + FILTER_SECONDS)
                 with np.errstate(all="ignore"):
                     source = packets(container, recording, sound.stream, since - PRE_ROLL_SECONDS)
-                    _decode(source, since, until, sound.frame_edge, samples, round(start * SAMPLE_RATE))
+                    _decode(source, since, until, sound, samples, round(start * SAMPLE_RATE))
             yield samples
 
 
-def _decode(
-    source: Iterable[Packet], since: float, until: float, frame_edge: float, samples: Array, offset: int
-) -> None:
+def _decode(source: Iterable[Packet], since: float, until: float, sound: Sound, samples: Array, offset: int) -> None:
     """Frames follow each other sample by sample. A timestamp places only the first, and the first after a gap."""
     run: _SampleRun | None = None
     for packet in source:
@@ -71,9 +69,8 @@ def _decode(
                 if run:
                     time = run.end if time is None else time
                     run.finish()
-                run = (
-                    None if time is None else _SampleRun(frame, _first_sample(frame, time, frame_edge), samples, offset)
-                )
+                first = None if time is None else _first_sample(frame, time, sound.frame_edge)
+                run = None if first is None else _SampleRun(frame, first, samples, offset, sound.channel)
         if run and run.end >= until:
             break
     if run:
@@ -107,8 +104,12 @@ class _SampleRun:
     It is padded to whole seconds of the recording, so the downmix and the resampler's phase are the same in any chunk.
     """
 
-    def __init__(self, frame: AudioFrame, first_sample: int, samples: Array, offset: int) -> None:
+    def __init__(self, frame: AudioFrame, first_sample: int, samples: Array, offset: int, channel: int | None) -> None:
         self._rate, self._samples, self._offset = frame.sample_rate, samples, offset
+        # A broadcast may drop to fewer channels for a while, and is then mixed.
+        self._heard = (
+            slice(channel, channel + 1) if channel is not None and channel < frame.layout.nb_channels else slice(None)
+        )
         self._start = self.end = first_sample / self._rate
         second, self._padding = divmod(first_sample, self._rate)
         self._written = second * SAMPLE_RATE - offset
@@ -137,7 +138,7 @@ class _SampleRun:
     def _convert(self, block: AudioFrame | None) -> None:
         if block is None:
             return
-        channels = _channels(block)
+        channels = channels_of(block)[self._heard]
         padding, self._padding = (self._padding, -(self._padding + block.samples) % self._rate), 0
         if any(padding):
             channels = np.pad(channels, ((0, 0), padding))
@@ -156,7 +157,7 @@ class _SampleRun:
                 self._samples[first:last] = np.where(np.abs(values) <= LOUDEST, values, 0)
 
 
-def _channels(block: AudioFrame) -> Array:
+def channels_of(block: AudioFrame) -> Array:
     """(channels, samples) in float32, with full scale at 1."""
     values = block.to_ndarray()
     channels = values if block.format.is_planar else values.reshape(block.samples, -1).T

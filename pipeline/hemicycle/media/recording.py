@@ -33,6 +33,7 @@ class Sound(Struct, frozen=True):
     rendition: int | None = None  # in HLS, which of the separate playlists of sound holds it
     frame_edge: float = 0  # a time at which one of the codec's frames begins
     index: Index = Index()
+    channel: int | None = None  # the one channel that is heard, counted from 0; None if all are mixed
 
 
 class Picture(Struct, frozen=True):

@@ -6,52 +6,61 @@ from hemicycle.audio.segmentation import LOCAL_SPEAKERS
 from hemicycle.audio.segments import Segments
 from hemicycle.core.rows import Array
 from hemicycle.core.viterbi import viterbi
+from hemicycle.models.calibration import Evidence
 
-_ASIDE_SECONDS = 0.5  # a segment that is mostly overlapped, and heard alone for less than this, is an aside
-_BRIEF_SECONDS = 0.6  # a shorter aside in the voice that is talking is mostly a cough, an echo or a word's tail
+_CLEAR_SECONDS = 0.5  # a segment that is heard alone for this long, or for half of its time, holds the floor
+_PAUSE_SECONDS = 0.2  # a pause of this length halves the log odds against a change of speaker
 _TOUCHING_SECONDS = 0.05
-# The log odds against a change of speaker that the segmentation model missed, after pauses of these lengths.
-_PAUSES, _COSTS = (0.0, 0.2, 0.5), (2.5, 1.2, 0.6)
 _STRAY_SHARE = 0.1  # of a neighbouring voice that noise alone puts into a segment
 
 
 class Sequence:
-    """Segments either hold the floor, one after another, or are asides spoken over those: heckles and the like."""
+    """Segments either hold the floor, one after another, or are overlapped ones spoken over those, such as heckles.
 
-    def __init__(self, segments: Segments) -> None:
-        self._segments = segments
-        aside = segments.heard < np.minimum(segments.seconds / 2, _ASIDE_SECONDS)
-        aside[segments.heard.argmax()] = False
-        self.asides, self.floor = np.flatnonzero(aside), np.flatnonzero(~aside)
+    `floor` and `overlapped` are positions in the segments. `may_join[i]` is false if the segmentation model heard a
+    change of speaker between segments i and i + 1 of the floor.
+    """
+
+    def __init__(self, segments: Segments, model: Evidence) -> None:
+        self._segments, self._echo = segments, model.echo
+        self._firsts = np.searchsorted(np.maximum.accumulate(segments.end), segments.start, "right")
+        self._lasts = np.searchsorted(segments.start, segments.end)
+        holds = segments.heard >= np.minimum(segments.seconds / 2, _CLEAR_SECONDS)
+        rest = np.flatnonzero(~holds)
+        for one in rest[np.argsort(-segments.seconds[rest], kind="stable")]:  # of two at once, the longer holds it
+            holds[one] = not holds[self._during(one)].any()
+        self.overlapped, self.floor = np.flatnonzero(~holds), np.flatnonzero(holds)
         local = segments.local[self.floor]
         self.may_join = (np.diff(local) == 0) | (np.diff(local // LOCAL_SPEAKERS) != 0)
-        gaps = segments.start[self.floor[1:]] - segments.end[self.floor[:-1]]
-        self._in_breath = self.may_join & (np.abs(gaps) < _TOUCHING_SECONDS)
-        self._costs = np.r_[0, np.interp(np.abs(gaps), _PAUSES, _COSTS) * self.may_join]
+        gaps = np.abs(segments.start[self.floor[1:]] - segments.end[self.floor[:-1]])
+        self._in_breath = self.may_join & (gaps < _TOUCHING_SECONDS)
+        self._costs = np.r_[0, model.change_cost / (1 + gaps / _PAUSE_SECONDS) * self.may_join]
 
     def path(self, scores: Array) -> Array:
         """The speaker of each segment of the floor, from the (segments, speakers) scores of all."""
         return viterbi(scores[self.floor], self._costs)
 
-    def with_asides(self, path: Array, scores: Array) -> Array:
-        """Labels for all segments. An aside goes to the likeliest speaker on the path who is not talking already."""
-        start, end = self._segments.start, self._segments.end
-        labels, speakers = np.full(len(start), -1), np.unique(path)
+    def with_overlapped(self, path: Array, scores: Array) -> Array:
+        """Labels for all segments, from the speakers on the path.
+
+        The segmentation model also takes a voice's echo, or a voice that it is unsure of, for two. So an overlapped
+        segment stays with whoever is talking if that score is high enough and beats every other speaker's.
+        """
+        labels, speakers = np.full(len(scores), -1), np.unique(path)
         labels[self.floor] = path
-        firsts, lasts = np.searchsorted(np.maximum.accumulate(end), start, "right"), np.searchsorted(start, end)
-        for aside in self.asides:
-            near = slice(firsts[aside], lasts[aside])
-            talking = np.intersect1d(speakers, labels[near][end[near] > start[aside]])
-            choices = np.setdiff1d(speakers, talking)
-            brief = end[aside] - start[aside] < _BRIEF_SECONDS
-            if not len(choices) or (brief and (scores[aside, talking] > 0).any()):
-                choices = talking
-            labels[aside] = choices[scores[aside, choices].argmax()]
+        for one in self.overlapped.tolist():
+            during = labels[self._during(one)]
+            ruled_out = np.isin(speakers, during) & (scores[one, speakers] < self._echo)
+            choices = speakers if ruled_out.all() else speakers[~ruled_out]
+            labels[one] = choices[scores[one, choices].argmax()]
         return labels
 
-    def interjections(self) -> Array:
-        """The asides that are long enough to be words."""
-        return self.asides[self._segments.seconds[self.asides] >= _BRIEF_SECONDS]
+    def in_context(self, scores: Array, labels: Array) -> Array:
+        """The scores, plus the log odds that each segment's neighbours on the floor give to their own speakers."""
+        scores, floor = scores.copy(), self.floor
+        scores[floor[1:], labels[floor[:-1]]] += self._costs[1:]
+        scores[floor[:-1], labels[floor[1:]]] += self._costs[1:]
+        return scores
 
     def bounds(self, labels: Array, directions: Array, speakers: Array) -> tuple[Array, Array]:
         """The segments' starts and ends, with each change that comes without a pause moved to where it really is.
@@ -65,3 +74,8 @@ class Sequence:
             foreign = (1 - mix.diagonal() / mix.sum(0) - _STRAY_SHARE).clip(0, 0.45) * seconds[pair]
             end[pair[0]] = start[pair[1]] = end[pair[0]] + foreign[1] - foreign[0]
         return start, end
+
+    def _during(self, one: int) -> Array:
+        """The segments, itself included, that share time with this one."""
+        near = np.arange(self._firsts[one], self._lasts[one])
+        return near[self._segments.end[near] > self._segments.start[one]]

@@ -1,4 +1,6 @@
-"""Placing a session's segments in the FLsD space, and measuring there how much one voice varies."""
+"""Placing a session's segments in the space where they are compared, and measuring there how much one voice varies."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,124 +11,122 @@ from hemicycle.core.flsd import Projection, Scatter, solve
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.diarization.voice.clustering import agglomerate, stretches
-from hemicycle.diarization.voice.similarity import Groups, Scorer
+from hemicycle.diarization.voice.evidence import Groups, Scorer
 from hemicycle.models.calibration import VoiceCalibration
 
-_SAMPLES_PER_DIMENSION = 3  # with this many, the within-thread scatter is half trusted
-_LEAST_WEIGHT = 0.02
-_FULL = 0.5  # segments of less weight are too noisy to measure by
-_PAIR_GAP = 1.0  # one local speaker's segments are taken for one voice across a shorter pause
-_PRIOR_PAIRS = 10  # the usual noise counts as much as this many pairs
-_USUAL_NOISE = 0.7
-_COSINE_RANGE = (0.05, 0.99)  # keeps the noise finite and above zero
-
-
-# Embeddings only.
-_LEAST_RUN = 1.5  # in whole segments: shorter stretches tell little about the channel
-_STRANGERS = 0.25  # this quantile of the similarity between clusters is that of strangers, even if some are not
-_SHARED_RANGE = (0.1, 0.55)  # its value in clean sound, and the most that a channel explains
-
-# Cepstra only. Distances and spreads are squared, in units of a whole segment's noise.
+_THREADS_TRUSTED = 50  # with this many, the within-thread scatter is half trusted
+_LEAST_WEIGHT, _FULL = 0.02, 0.5  # segments of less than the second weight are too noisy to measure by
+_PRIOR_PAIRS = 10  # the usual noise counts as much as this many pairs of neighbours
+_TELLING_CHANNELS = 4  # the later channel directions hold as much of the voice as of the channel
+_USUAL_SHARED = 0.1  # the similarity of strangers in clean sound
+_LEAST_SHORTFALL = 0.2  # gives a direction to segments that lie at the mean itself
 _LEAST_SEPARATION = 0.5  # credited to every axis, since an archive of few voices leaves most axes looking idle
-_LIFT = 0.1
-_ALIKE_WITHIN = 0.3  # different voices are seldom nearer
-_LONE_SPREAD, _LONE_WIDENING = 0.35, 5.0  # one voice spreads less than this; the reach widens by the shortfall
 
 
 def fit(total: Scatter, calibration: VoiceCalibration) -> Projection:
-    """FLsD, shrunk the more the fewer the samples are."""
-    width = len(total.mean)
-    doubt = width / (width + (total.samples - total.threads) / _SAMPLES_PER_DIMENSION)
-    least = calibration.shrinkage
-    return solve(total, shrinkage=least + (1 - least) * doubt)
+    """FLsD of the archive's threads, with the within-thread scatter shrunk toward the voice model's usual one."""
+    whitening = calibration.whitening(len(total.mean))
+    # A few threads would only vouch for the first pass: one that holds two people teaches that they are one.
+    trust = total.threads / (total.threads + _THREADS_TRUSTED)
+    found = solve(_transformed(total, whitening), shrinkage=1 - trust * (1 - calibration.evidence.shrinkage))
+    return Projection(total.mean, whitening @ found.axes, found.separation)
 
 
 def measurable(segments: Segments) -> Array:
     """Which segments are long and clear enough to learn from; at least one is."""
-    weight = _weights(segments)
+    weight = clear_weights(segments)
     return weight >= min(_FULL, weight.max())
 
 
 def place(segments: Segments, calibration: VoiceCalibration, projection: Projection | None) -> tuple[Groups, Scorer]:
-    """Each segment as a group of its own, and the session's yardsticks."""
-    return (_place_cepstra if calibration.centred else _place_embeddings)(segments, calibration, projection)
-
-
-def _place_embeddings(
-    segments: Segments, calibration: VoiceCalibration, projection: Projection | None
-) -> tuple[Groups, Scorer]:
-    """Directions from the model's own origin: that is the average voice, and the mean of a few speakers is not."""
+    """Each segment as a group of its own, and the session's scorer."""
+    axes = calibration.channels(segments.voice.shape[1])
+    channel = segments.voice @ axes
+    weight = np.maximum(clear_weights(segments), _weights(segments.seconds / 2))  # overlap leaves some of a voice
 
     def placed_at(positions: Array) -> tuple[Groups, Scorer]:
-        noise = _noise(segments, positions)
-        return _grouped(segments, noise, positions, positions[:, :0]), Scorer(noise, calibration.neighbours)
+        directions = unit(positions.astype(np.float32))
+        noise = _noise(segments, directions, calibration.evidence.noise)
+        vectors = (column * weight[:, None] for column in (directions, channel[:, :_TELLING_CHANNELS]))
+        return Groups(weight, weight * np.sqrt(weight / (weight + noise)), *vectors), Scorer(
+            calibration.evidence, noise
+        )
 
-    return placed_at(_without_channel(*placed_at(segments.voice @ projection.axes if projection else segments.voice)))
+    if calibration.centred:
+        return placed_at(_around_the_mean(segments, calibration, projection))
+    positions = segments.voice - channel @ axes.T
+    positions = positions @ projection.axes.astype(np.float32) if projection else positions
+    return placed_at(_without_shared(*placed_at(positions), calibration.most_shared))
 
 
-def _without_channel(placed: Groups, similarity: Scorer) -> Array:
-    """A telephone line or distortion makes all voices alike. Shorten what they share until they are as usual."""
-    runs = placed.merged(stretches(placed, np.ones(len(placed) - 1, bool), similarity))
-    runs = runs[runs.weight >= min(_LEAST_RUN, runs.weight.max())]
-    voices = similarity.voices(runs.merged(agglomerate(runs, similarity)))
+def _transformed(scatter: Scatter, matrix: Array) -> Scatter:
+    """The scatter that the samples would have after multiplying each by the matrix."""
+    outer, thread_outer = (matrix.T @ square @ matrix for square in (scatter.outer, scatter.thread_outer))
+    return replace(scatter, total=scatter.total @ matrix, outer=outer, thread_outer=thread_outer)
+
+
+def _without_shared(placed: Groups, scorer: Scorer, most_shared: float) -> Array:
+    """Directions in which strangers are as unlike as usual, where noise or the model itself makes all voices alike."""
+    # Where strangers may be very alike, only closer groups than those can be taken for one voice.
+    surely = max(scorer.model.midpoint, most_shared)
+    wary = replace(
+        scorer, model=replace(scorer.model, midpoint=surely, neighbours=max(scorer.model.neighbours, surely))
+    )
+    runs = placed.merged(stretches(placed, np.ones(len(placed) - 1, bool), wary))
+    runs = runs[runs.weight >= min(3 * _FULL, runs.weight.max())]
+    voices, _ = scorer.voices(runs.merged(agglomerate(runs, wary)))
     trust = 1 - 2 / max(len(voices), 2)  # what two voices share may be just that they are alike
     if not trust:
         return placed.direction
-    shared = np.quantile((voices @ voices.T)[np.triu_indices(len(voices), 1)], _STRANGERS).clip(*_SHARED_RANGE)
-    usual, axis = _SHARED_RANGE[0], unit(voices.sum(0))
-    kept = np.sqrt(usual / (1 - usual) * (1 - shared) / shared)
+    # The lower quartile is the similarity of strangers even if some pairs are one person.
+    shared = np.quantile((voices @ voices.T)[np.triu_indices(len(voices), 1)], 0.25).clip(_USUAL_SHARED, most_shared)
+    kept, axis = np.sqrt(_USUAL_SHARED / (1 - _USUAL_SHARED) * (1 - shared) / shared), unit(voices.sum(0))
     return placed.direction - trust * (1 - kept) * np.outer(placed.direction @ axis, axis)
 
 
-def _place_cepstra(
-    segments: Segments, calibration: VoiceCalibration, projection: Projection | None
-) -> tuple[Groups, Scorer]:
-    """Directions from the session's mean, in which the room cancels out. Axes count by how well they separate."""
-    positions = centred = segments.voice - np.average(segments.voice, axis=0, weights=_weights(segments))
-    share = np.ones(centred.shape[1])
+def _around_the_mean(segments: Segments, calibration: VoiceCalibration, projection: Projection | None) -> Array:
+    """Positions from the session's mean, in which the room cancels out. Axes count by how well they separate.
+
+    Where one voice fills the session it lies at the mean, and its directions are noise. So a constant coordinate makes
+    up the power by which the session's voices spread less than several usually do.
+    """
+    positions = segments.voice - np.average(segments.voice, axis=0, weights=clear_weights(segments))
     if projection:
         separation = projection.separation + _LEAST_SEPARATION
-        share = separation / (separation + 1)
-        positions = centred @ (projection.axes * np.sqrt(share))
-    # One constant coordinate gives a direction to segments that lie at the mean itself.
-    positions = np.pad(positions, ((0, 0), (0, 1)), constant_values=np.sqrt(_LIFT * share.sum()))
-    first, second, weight = _pairs(segments)
-    plain = centred / np.sqrt(_typical(((centred[first] - centred[second]) ** 2).sum(1) * weight / 2, len(share)))
-    similarity = Scorer(_noise(segments, positions), calibration.neighbours, _alike_within(segments, plain))
-    return _grouped(segments, similarity.noise, positions, plain), similarity
-
-
-def _alike_within(segments: Segments, plain: Array) -> float:
-    """Where one voice fills a session it lies at the mean, and its directions are noise. Distance must then decide."""
+        positions = positions @ (projection.axes * np.sqrt(separation / (separation + 1)))
+    else:
+        positions = positions @ calibration.whitening(positions.shape[1])
+    first, weight = _pairs(segments)
+    powers = ((positions[first] - positions[first + 1]) ** 2).sum(1) * weight / 2
+    noise = _typical(powers, positions.shape[1] / 2)
     full = measurable(segments)
-    weight = _weights(segments)[full]
-    power = ((plain[full] - np.median(plain[full], axis=0)) ** 2).sum(1)
-    spread = float((np.median(power * weight) - 1) / weight.mean())
-    return _ALIKE_WITHIN + _LONE_WIDENING * max(_LONE_SPREAD - max(spread, 0), 0)
+    spread = np.mean(np.vecdot(positions[full], positions[full]) / noise - 1 / clear_weights(segments)[full])
+    shortfall = max(calibration.evidence.least_spread - max(spread, 0), _LEAST_SHORTFALL)
+    return np.pad(positions, ((0, 0), (0, 1)), constant_values=np.sqrt(shortfall * noise))
 
 
-def _weights(segments: Segments) -> Array:
-    return (segments.heard / (MODEL_STEPS * STEP_SECONDS)).clip(_LEAST_WEIGHT, 1).astype(np.float32)
+def clear_weights(segments: Segments) -> Array:
+    """Each segment's speech that is free of overlap, as a share of the 2 s that a network hears."""
+    return _weights(segments.heard)
 
 
-def _grouped(segments: Segments, noise: float, positions: Array, plain: Array) -> Groups:
-    weight = _weights(segments)
-    vectors = (column.astype(np.float32) * weight[:, None] for column in (unit(positions), plain))
-    return Groups(weight, weight * np.sqrt(weight / (weight + noise)), *vectors)
+def _weights(seconds: Array) -> Array:
+    return (seconds / (MODEL_STEPS * STEP_SECONDS)).clip(_LEAST_WEIGHT, 1).astype(np.float32)
 
 
-def _noise(segments: Segments, positions: Array) -> float:
-    first, second, weight = _pairs(segments)
-    cosines = (unit(positions[first]) * unit(positions[second])).sum(1).clip(*_COSINE_RANGE)
-    return _typical((1 / cosines - 1) * weight, _USUAL_NOISE)
+def _noise(segments: Segments, directions: Array, usual: float) -> float:
+    """From the cosines of neighbours. Those that differ by thrice the usual are left out, as mostly two people."""
+    first, weight = _pairs(segments)
+    cosines = np.vecdot(directions[first], directions[first + 1]).clip(0.05, 0.99)
+    noises = (1 / cosines - 1) * weight
+    return _typical(noises[noises < 3 * usual], usual)
 
 
-def _pairs(segments: Segments) -> tuple[Array, Array, Array]:
-    """The positions of neighbours that very likely share a voice, and the harmonic mean of their weights."""
-    weight = _weights(segments)
-    close = (np.diff(segments.local) == 0) & (segments.start[1:] - segments.end[:-1] < _PAIR_GAP)
-    first = np.flatnonzero(close & (np.minimum(weight[1:], weight[:-1]) >= _FULL))
-    return first, first + 1, 2 / (1 / weight[first] + 1 / weight[first + 1])
+def _pairs(segments: Segments) -> tuple[Array, Array]:
+    """The segments whose next very likely shares their voice, and the harmonic mean of the two weights."""
+    weight = clear_weights(segments)
+    first = np.flatnonzero((np.diff(segments.local) == 0) & (np.minimum(weight[1:], weight[:-1]) >= _FULL))
+    return first, 2 / (1 / weight[first] + 1 / weight[first + 1])
 
 
 def _typical(values: Array, usual: float) -> float:

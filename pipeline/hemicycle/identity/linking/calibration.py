@@ -10,12 +10,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from hemicycle.core.flsd import Projection, Scatter
+from hemicycle.core.flsd import Projection, Scatter, solve
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
-from hemicycle.diarization.voice import space
 from hemicycle.models.calibration import VoiceCalibration
 
+_SAMPLES_PER_DIMENSION = 3  # with this many, the within-thread scatter is half trusted
 _QUANTILES = (0.9, 0.99)  # of strangers' similarity; the tail beyond is taken to be normal in Fisher's z
 _FEW_PAIRS = 50  # the usual quantiles count as much as this many pairs
 _MOST_PAIRS = 200_000
@@ -32,7 +32,9 @@ class Calibration:
 
     @staticmethod
     def of(voices: Scatter, model: VoiceCalibration) -> "Calibration":
-        projection = space.fit(voices, model)
+        width = len(voices.mean)
+        untrusted = width / (width + (voices.samples - voices.threads) / _SAMPLES_PER_DIMENSION)
+        projection = solve(voices, shrinkage=model.link_shrinkage + (1 - model.link_shrinkage) * untrusted)
         if not model.centred:  # the model's own origin is the average voice, however few the archive has
             projection = replace(projection, mean=np.zeros_like(voices.mean))
         return Calibration(projection, model, model.stranger_quantiles)

@@ -12,6 +12,7 @@ from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.part import Part
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.store import FeatureStore
+from hemicycle.core.flsd import Scatter
 from hemicycle.core.rows import Array
 from hemicycle.core.settings import Settings
 from hemicycle.identity.decisions.records import Records
@@ -37,7 +38,14 @@ class ArchiveVoices:
     @cached_property
     def calibration(self) -> Calibration | None:
         voices = self._method.usable(FeatureStore(self._archive.root).latest_fit().total).get("voice")
+        voices = voices or self._scatter_of_voiceprints()
         return Calibration.of(voices, self._method.voice_calibration) if voices else None
+
+    def _scatter_of_voiceprints(self) -> Scatter | None:
+        """Stands in where an erasure has taken the fitted scatter, and the features are too old to fit it again."""
+        parts = (self._voiceprints_in(Part(self._archive, name)) for name in self._archive.parts("private/prints"))
+        voiceprints = [voiceprint for part in parts for _, session in part.values() for voiceprint in session]
+        return Scatter.of(np.array(voiceprints), np.arange(len(voiceprints))) if voiceprints else None
 
     @cached_property
     def placed(self) -> dict[Speaker, Array]:

@@ -50,8 +50,10 @@ class Request:
             raise UsageError("--caption-model is for --captions, and needs it")
         if "transcribe" not in self.choices and self.choices.keys() & {"whisper_model", "language", "device"}:
             raise UsageError("--whisper-model, --language and --device are for --transcribe, and need it")
-        if not self.inputs and self.choices.keys() & {"modality", "audio_track"}:
-            raise UsageError("--modality and --audio-track choose what to decode, so name the recordings as inputs")
+        if not self.inputs and self.choices.keys() & {"modality", "audio_track", "audio_channel"}:
+            raise UsageError(
+                "--modality, --audio-track and --audio-channel choose what to decode, so name the recordings as inputs"
+            )
         if not (self.inputs or self.relabel or self.reextract or self.retry_failed) and labelling_choices(
             self.session_choices
         ):

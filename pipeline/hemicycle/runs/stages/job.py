@@ -11,7 +11,7 @@ from hemicycle.archive.store import FeatureStore
 from hemicycle.core.settings import Settings
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.interfaces.method import Method
-from hemicycle.media.recording import Recording
+from hemicycle.media.recording import Recording, Sound
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ def feature_keys(entry: Entry, recording: Recording, extractors: Sequence[Extrac
 
     def key(extractor: Extractor) -> str:
         tracks = [getattr(recording, stream) for stream in extractor.streams]
-        return digest(entry.file.fingerprint, [track and track.stream for track in tracks], extractor.signature())
+        streams = [track and track.stream for track in tracks]
+        channels = [track.channel for track in tracks if isinstance(track, Sound) and track.channel is not None]
+        return digest(entry.file.fingerprint, streams + channels, extractor.signature())
 
     return {extractor.name: key(extractor) for extractor in extractors if extractor.applies_to(recording)}
 

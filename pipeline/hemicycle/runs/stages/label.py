@@ -10,7 +10,7 @@ from hemicycle.runs.stages.job import Job
 
 def label(version: int, job: Job) -> Labelling:
     projections = job.store.read_projections(version) if job.settings.projection else {}
-    found = job.method.label(job.store.read_features(job.entry), projections)
+    found = job.method.label_within_bounds(job.store.read_features(job.entry), projections)
     turns = replace(
         found.turns,
         start=found.turns.start.clip(0).round(3),

@@ -14,6 +14,7 @@ from hemicycle.core.progress import Progress, counted, log
 from hemicycle.core.settings import Choices, merged
 from hemicycle.engines.base import Engine
 from hemicycle.errors import BadInput, HemicycleError, TransientError
+from hemicycle.media.channels import with_channel
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import Recording
 from hemicycle.media.source import fingerprint
@@ -22,6 +23,12 @@ from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.recognise import ProbedInput, recognise
 from hemicycle.runs.inputs.stamps import stamps
 
+SoundChoice = tuple[int | str | None, int | str | None]  # the settings `audio_track` and `audio_channel`
+
+_TWO_PROGRAMMES = (
+    "The channels of %s carry different sound, so only the first is heard. "
+    "--audio-channel 1 takes the second, and --audio-channel mix takes all"
+)
 _NEEDS = Needs(memory=1 << 29, seconds=1800)
 
 
@@ -71,13 +78,16 @@ def plan(
         fresh.append(ProbedInput(*changed.pop(source), entry.file.sampled, entry.recording, entry.file.sampled))
     if changed:
         progress.begin(f"Reading {counted(len(changed), 'recording')}", len(changed))
-    tasks = [(source, _audio_track(by_address.get(digest(source)), choices)) for source in changed]
-    for (source, _), outcome in engine.map(identify, tasks, _NEEDS):
+    tasks = [(source, _sound_choice(by_address.get(digest(source)), choices)) for source in changed]
+    for (source, (_, channel)), outcome in engine.map(identify, tasks, _NEEDS):
         item, now = changed[source]
         if isinstance(outcome.result, HemicycleError):
             planned.fail(source, now, "plan", outcome.result)
         else:
             fresh.append(ProbedInput(item, now, *outcome.result, fingerprint=outcome.result[0]))
+            sound = outcome.result[1].sound
+            if channel is None and sound and sound.channel is not None:
+                log.warning(_TWO_PROGRAMMES, redact(source))
         progress.advance()
     fresh.sort(key=lambda seen: seen.input.source)
     probed |= {seen.input.source: seen for seen in comparison.compared(fresh, unchanged, engine, progress)}
@@ -95,9 +105,9 @@ def plan(
     return planned
 
 
-def identify(task: tuple[str, int | str | None]) -> tuple[str, Recording]:
-    source, audio_track = task
-    return fingerprint(source), replace(probe(source, audio_track), source=redact(source))
+def identify(task: tuple[str, SoundChoice]) -> tuple[str, Recording]:
+    source, (track, channel) = task
+    return fingerprint(source), replace(with_channel(probe(source, track), channel), source=redact(source))
 
 
 def _moved(sources: Sequence[str], catalog: Catalog, choices: Choices, engine: Engine) -> dict[str, Entry]:
@@ -115,9 +125,10 @@ def _lack(recording: Recording, modality: str | None) -> BadInput | None:
     return None
 
 
-def _audio_track(entry: Entry | None, choices: Choices) -> int | str | None:
-    return merged(entry.choices if entry else {}, choices).get("audio_track")
+def _sound_choice(entry: Entry | None, choices: Choices) -> SoundChoice:
+    chosen = merged(entry.choices if entry else {}, choices)
+    return chosen.get("audio_track"), chosen.get("audio_channel")
 
 
 def _same_track(entry: Entry, choices: Choices) -> bool:
-    return _audio_track(entry, choices) == _audio_track(entry, {})
+    return _sound_choice(entry, choices) == _sound_choice(entry, {})

@@ -49,6 +49,7 @@ def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: 
         "face_model": recipe.face_model if recording.picture else None,
         "projection": version if job.settings.projection else None,
         "audio_track": recording.sound and recording.sound.track,
+        "audio_channel": recording.sound and recording.sound.channel,
         "audio_language": recording.sound and recording.sound.language,
         "key": job.entry.labels_key,
     }

@@ -58,7 +58,8 @@ def sharing_features(points: Sequence[Point], request: Request) -> list[FeatureG
         )
         method = recipe.method_with(point.choices)
         modality = "both" if method.filters_modality and not one_modality else method.settings.modality
-        key = digest(method.settings.audio_track, [extractor.signature() for extractor in method.extractors()])
+        sound = method.settings.audio_track, method.settings.audio_channel
+        key = digest(*sound, [extractor.signature() for extractor in method.extractors()])
         name = f"{recipe.method}-{modality}-{key[:8]}"
         groups.setdefault(name, FeatureGroup(name, recipe, modality)).points.append(point)
     return list(groups.values())

@@ -52,7 +52,7 @@ def score_speakers(conventions: Conventions, task: tuple[Case, list[tuple[Point,
     features = session.features()
 
     def tally(point: Point, projections: Projections) -> Tally:
-        found = method_at(point, session.recipe, reference.turns.speaker).label(features, projections)
+        found = method_at(point, session.recipe, reference.turns.speaker).label_within_bounds(features, projections)
         return compare(reference, bridge(found.turns), *conventions)
 
     return [[tally(*point)] for point in fitted]
