@@ -10,6 +10,7 @@ PARTS = [
     "accuracy",
     "picture",
     "people",
+    "words",
     "naming",
     "papers",
     "speed",

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from hemicycle.cli.naming import assignments, by_hand, clips, lists, members
+from hemicycle.cli.naming import assignments, by_hand, clips, lists, members, records
 from hemicycle.cli.naming.output import show_people
 from hemicycle.cli.options import models_option, together
 
@@ -12,6 +12,7 @@ WAYS = [
     *by_hand.WAYS,
     assignments.WAY,
     lists.WAY,
+    records.WAY,
     clips.WAY,
     *members.WAYS,
 ]

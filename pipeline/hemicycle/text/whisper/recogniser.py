@@ -15,6 +15,7 @@ from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 
 from hemicycle.core.rows import Array
+from hemicycle.core.terms import joined
 from hemicycle.errors import UsageError
 from hemicycle.models.files import ModelFile
 from hemicycle.text.words import Word, whole_words
@@ -22,9 +23,12 @@ from hemicycle.text.words import Word, whole_words
 STATES_PER_SECOND = 50
 
 _MOST_TOKENS = 448
+_CONTEXT_TOKENS = 64
+_CAREFUL_BEAMS = 5
+_LOOP_TOKENS = 12  # a careful decoding repeats no run of this many
 # Whisper's own tests of a decoding (Radford et al. 2022, section 4.5).
 _LOOPING_COMPRESSION = 2.4
-_UNSURE_LOG_PROBABILITY = -1.0
+UNSURE_LOG_PROBABILITY = -1.0
 _SILENT_PROBABILITY = 0.6
 
 
@@ -51,54 +55,55 @@ class Recogniser:
         self.is_multilingual: bool = self._model.is_multilingual
 
     def encode(self, samples: Array) -> Array:
-        """Of at most 30 s of sound."""
+        """Of at most 30 s of sound.
+
+        It is padded with silence, as in training. faster-whisper pads the spectrogram with zeros instead, which stand
+        for a loud hiss, and Whisper then often invents a whole window or stops early.
+        """
         extractor = self._whisper.feature_extractor
-        features = pad_or_trim(extractor(samples)[:, :-1])
-        return np.array(self._model.encode(_view([features]), to_cpu=True))[0]
+        features = extractor(pad_or_trim(samples, extractor.n_samples))[:, :-1]
+        return np.array(self._model.encode(_view(features), to_cpu=True))[0]
 
     def languages(self, states: Array) -> dict[str, float]:
         """The probability of each language, for a window's states or for a run of them."""
-        return {token.strip("<|>"): chance for token, chance in self._model.detect_language(_view([states]))[0]}
+        return {token.strip("<|>"): chance for token, chance in self._model.detect_language(_view(states))[0]}
 
-    def decode(
-        self, states: Sequence[Array], languages: Sequence[str], beams: int, no_repeats: int = 0
-    ) -> list[Decoding]:
-        """Several windows at once. `no_repeats` forbids any run of that many tokens to come twice.
+    def decode(self, states: Array, language: str, context: Sequence[int], careful: bool = False) -> Decoding:
+        """Greedily, or if `careful` by beam search without repeats. `context` has the tokens that were said before.
 
-        Timestamps are decoded although they are not used: without them, Whisper often stops after one sentence.
+        No timestamps are decoded: they cost a fifth more tokens, and a wrong one makes Whisper skip speech.
         """
-        tokenizer = self._tokenizer(languages[0])
-        results = self._model.generate(
+        tokenizer = self._tokenizer(language)
+        prompt = self._whisper.get_prompt(tokenizer, list(context[-_CONTEXT_TOKENS:]), without_timestamps=True)
+        [result] = self._model.generate(
             _view(states),
-            [self._tokenizer(language).sot_sequence for language in languages],
-            beam_size=beams,
+            [prompt],
+            beam_size=_CAREFUL_BEAMS if careful else 1,
+            no_repeat_ngram_size=_LOOP_TOKENS * careful,
             max_length=_MOST_TOKENS,
-            no_repeat_ngram_size=no_repeats,
             return_scores=True,
             return_no_speech_prob=True,
             suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
         )
-        return [
-            Decoding(
-                [token for token in tokens if token < tokenizer.eot],
-                result.scores[0],
-                get_compression_ratio(tokenizer.decode(tokens)) > _LOOPING_COMPRESSION,
-                result.no_speech_prob > _SILENT_PROBABILITY and result.scores[0] < _UNSURE_LOG_PROBABILITY,
-            )
-            for result in results
-            for tokens in result.sequences_ids[:1]
-        ]
+        tokens, score = [token for token in result.sequences_ids[0] if token < tokenizer.eot], result.scores[0]
+        is_looping = get_compression_ratio(tokenizer.decode(tokens)) > _LOOPING_COMPRESSION
+        return Decoding(
+            tokens, score, is_looping, result.no_speech_prob > _SILENT_PROBABILITY and score < UNSURE_LOG_PROBABILITY
+        )
 
     def words(self, states: Array, seconds: float, language: str, tokens: list[int]) -> list[Word]:
         """With times from the window's start, by warping the decoder's attention onto its first `seconds`."""
         if not tokens:
             return []
         frames = round(seconds * self._whisper.frames_per_second)
-        [pieces] = self._whisper.find_alignment(self._tokenizer(language), [tokens], _view([states]), frames)
+        [pieces] = self._whisper.find_alignment(self._tokenizer(language), [tokens], _view(states), frames)
         return whole_words(
             Word(float(piece["start"]), float(piece["end"]), piece["word"], float(piece["probability"]), language)
             for piece in pieces
         )
+
+    def tokens_of(self, words: Sequence[Word], language: str) -> list[int]:
+        return list(self._tokenizer(language).encode(f" {joined(word.word for word in words)}")) if words else []
 
     def _tokenizer(self, language: str) -> Tokenizer:
         return Tokenizer(self._whisper.hf_tokenizer, self.is_multilingual, "transcribe", language)
@@ -110,5 +115,5 @@ def recogniser(model: ModelFile, device: str) -> Recogniser:
     return Recogniser(model, device)
 
 
-def _view(arrays: Sequence[Array]) -> StorageView:
-    return StorageView.from_array(np.stack(arrays))
+def _view(array: Array) -> StorageView:
+    return StorageView.from_array(np.ascontiguousarray(array[None]))
