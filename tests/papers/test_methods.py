@@ -134,7 +134,10 @@ def test_every_combination_has_a_fitted_threshold():
     names, kinds = ("pattern", "grid", "descriptor", "distance"), get_type_hints(ReidSettings)
     combinations = list(itertools.product(*(get_args(kinds[name]) for name in names)))
     assert len(combinations) == 240
-    assert all(threshold_for(ReidSettings(**dict(zip(names, values, strict=True)))) > 0 for values in combinations)
+    assert all(
+        threshold_for(ReidSettings(**dict(zip(names, values, strict=True))), np.empty((0, 1))) > 0
+        for values in combinations
+    )
 
 
 @pytest.mark.parametrize(("speakers", "least"), [(None, 84), (5, 88)])

@@ -4,7 +4,8 @@ from scipy.stats import entropy
 
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Rows
-from hemicycle.papers.reid.gallery import distances, identify, threshold_for_count
+from hemicycle.core.settings import ReidSettings
+from hemicycle.papers.reid.gallery import distances, identify, threshold_for, threshold_for_count
 from hemicycle.papers.reid.strategies import assign
 
 P, Q = np.array([[0.5, 0.5, 0, 0]]), np.array([[0.25, 0.25, 0.5, 0]])
@@ -51,3 +52,16 @@ def test_each_strategy_picks_its_own_shot(strategy, speaker):
     fragments = Rows(np.array([5.0, 40]), np.array([24.0, 45]))
     turns = assign(fragments, Rows(edges[:-1], edges[1:]), identity, strategy)
     assert turns.speaker.tolist() == [speaker, NOBODY]
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 100])
+def test_the_threshold_follows_a_recording_s_own_distances(scale):
+    rng, people = np.random.default_rng(0), np.arange(30) % 5
+    models = scale * (rng.random((5, 200))[people] + 0.4 * rng.random((30, 200)))
+    threshold = threshold_for(ReidSettings(distance="euclidean"), models)
+    assert np.array_equal(identify(models, "euclidean", threshold), people)
+
+
+def test_shots_of_one_person_keep_the_fitted_threshold():
+    models = 1 + 0.1 * np.random.default_rng(0).random((30, 200))
+    assert threshold_for(ReidSettings(), models) == threshold_for(ReidSettings(), models[:1])

@@ -187,7 +187,7 @@ def test_a_cell_is_the_mean_of_the_trials_that_match(tmp_path):
         ("grid.speakers = []", "needs a list"),
         ("grid.reid.descripter = ['HOG']", "descripter"),
         ("grid.reid.descriptor = ['HOG', 'SIFT']", "reid.descriptor = SIFT"),
-        ("grid.faces = [2]", "unknown field `faces`"),
+        ("grid.faces = [2]", "no setting 'faces'"),
         ("subject = 'faces'\ngrid.faces = [2]", "needs the picture"),
         ("grid.session.a = {}", "cannot be called session"),
         ("grid.speakers = [2]\ntables = [{title = 'T', rows = ['method']}]", "the axes are speakers, session"),

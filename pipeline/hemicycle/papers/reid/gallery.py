@@ -1,4 +1,4 @@
-"""The growing gallery, its histogram distances and their fitted thresholds."""
+"""The growing gallery, its histogram distances and its threshold."""
 
 import json
 from functools import cache
@@ -14,6 +14,9 @@ FITTED = Path(__file__).with_name("thresholds.json")
 
 _EMPTY_BIN = 1e-5  # as a share of the whole model; an empty bin would make the divergence infinite
 _BISECTIONS = 12
+_FEWEST_SHOTS, _MOST_SHOTS = 6, 300  # from which a session's own distances are measured
+_STRANGERS = 0.75  # the quantile of all distances that is two people's, even if one has most of the shots
+_LEAST_CONTRAST = 1.5  # of the strangers' distance over the nearest shot's, to show that both kinds are there
 
 
 def distances(models: Array, gallery: Array, distance: str) -> Array:
@@ -61,8 +64,21 @@ def threshold_name(settings: ReidSettings) -> str:
     return f"{settings.pattern} {settings.grid} {settings.descriptor} {settings.distance}"
 
 
-def threshold_for(settings: ReidSettings) -> float:
-    return _fitted()[threshold_name(settings)] if settings.threshold is None else settings.threshold
+def threshold_for(settings: ReidSettings, models: Array) -> float:
+    """The user's, or else halfway from the distance between one person's shots to that between strangers'.
+
+    Both shrink or grow with a recording's sharpness, noise and backdrops, so they are measured on its own shots: the
+    first as the median distance to the nearest other shot. Where they do not differ, the fitted threshold serves.
+    """
+    if settings.threshold is not None:
+        return settings.threshold
+    if len(models) >= _FEWEST_SHOTS:
+        sample = models[:: -(-len(models) // _MOST_SHOTS)]
+        apart = distances(sample, sample, settings.distance)[~np.eye(len(sample), dtype=bool)].reshape(len(sample), -1)
+        nearest, strangers = np.median(apart.min(1)), np.quantile(apart, _STRANGERS)
+        if strangers > _LEAST_CONTRAST * nearest:
+            return float(nearest + strangers) / 2
+    return _fitted()[threshold_name(settings)]
 
 
 @cache

@@ -85,5 +85,5 @@ def _identities(subjects: Sequence[Keyfaces], settings: Settings) -> Array:
     if not subjects:
         return np.empty(0, int)
     models, distance, count = models_of(subjects, settings.reid), settings.reid.distance, settings.speakers
-    threshold = threshold_for_count(models, distance, count) if count else threshold_for(settings.reid)
+    threshold = threshold_for_count(models, distance, count) if count else threshold_for(settings.reid, models)
     return identify(models, distance, threshold, count)
