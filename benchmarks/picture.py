@@ -1,12 +1,14 @@
-"""What the picture adds on `filmed/`, and that it takes nothing away when it is useless."""
+"""What the picture adds on `filmed/` and under hard conditions, and that it takes nothing away when it is useless."""
 
+import subprocess
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, made, row, scratch
+from benchmarks.harness import BENCH, CAMPPLUS, MADE, heading, hemicycle, made, row, scratch
 from hemicycle import open_archive
 from hemicycle.media.probe import probe
 from hemicycle.media.video import frames
@@ -17,6 +19,7 @@ from hemicycle.video.boxes import crop, widened
 from tests.video.cuts import Shot, cut_f1, read_shots
 
 VOICE_MODELS = {"CAM++": CAMPPLUS, "mfcc": "mfcc"}
+FACE_MODELS = {"SFace": CAMPPLUS.parent, "built-in": "builtin"}
 _STILL_MATCH = 0.98  # a photograph matches itself better than this half a second later; a filmed face does not
 _X264 = ("-c:v", "libx264", "-preset", "veryfast", "-g", 50, "-c:a", "copy")
 _SPOILED = {  # each keeps the sound and its times
@@ -32,51 +35,94 @@ class _Run(NamedTuple):
     tallies: list[Tally]
     shots: list[dict[str, Any]]
     tracks: list[dict[str, Any]]
+    on_screen: list[bool]
 
 
 def main() -> None:
-    films = sorted((BENCH / "filmed").glob("*.mp4"))
-    heading("DER", "Modality", *(f"`{film.stem}`" for film in films), "All")
-    runs = {}
-    for name, model in VOICE_MODELS.items():
-        for modality in ("audio", "both"):
-            run = runs[name, modality] = _run(films, films, model, modality)
-            row(name, modality, *(tally.figures()["der"] for tally in [*run.tallies, sum(run.tallies, Tally())]))
-    tallies = _run(films, films, "mfcc", "video").tallies
-    row("none", "video", *(tally.figures()["der"] for tally in [*tallies, sum(tallies, Tally())]))
+    _filmed()
+    _conditions()
+    _spoiled()
 
-    heading("With CAM++", "Cuts F1", "Speaking tracks right, %", "Speaker's time in close shots found, %")
-    run = runs["CAM++", "both"]
+
+def _filmed() -> None:
+    films = sorted((BENCH / "filmed").glob("*.mp4"))
+    heading("DER (speakers)", "Faces", *(f"`{film.stem}`" for film in films), "All")
+    runs = {}
+    for voice, model in VOICE_MODELS.items():
+        for face, faces in {"none": None, **FACE_MODELS}.items():
+            run = runs[voice, face] = _run(films, films, model, faces)
+            row(voice, face, *map(_cell, run.tallies), sum(run.tallies, Tally()).figures()["der"])
+    for face, faces in FACE_MODELS.items():
+        tallies = _run(films, films, None, faces).tallies
+        row("no sound", face, *map(_cell, tallies), sum(tallies, Tally()).figures()["der"])
+
+    heading("CAM++ and SFace", "Cuts F1", "Speaking tracks right, %", "Speaker's time in close shots found, %")
+    run = runs["CAM++", "SFace"]
     for film in films:
         shots = read_shots(film)
         cuts = [shot["start"] for shot in run.shots if shot["session"] == film.stem][1:]
         tracks = [track for track in run.tracks if track["session"] == film.stem]
         row(f"`{film.stem}`", cut_f1([shot.start for shot in shots[1:]], cuts), *_speaking(film, shots, tracks))
 
-    film = films[0]
-    heading(f"DER on `{film.stem}` alone", *VOICE_MODELS)
-    row("sound alone", *(_der(film, film, model, "audio") for model in VOICE_MODELS.values()))
-    row("as filmed", *(_der(film, film, model, "both") for model in VOICE_MODELS.values()))
-    for name, effect in _SPOILED.items():
-        length = ("-t", probe(str(film)).duration)
-        spoiled = made(f"spoiled/{name}/{film.name}", "-i", film, "-vf", effect, *length, *_X264)
-        row(name, *(_der(spoiled, film, model, "both") for model in VOICE_MODELS.values()))
+
+def _conditions() -> None:
+    """Each of the picture's cases of the benchmark's `conditions.py`, in an archive of its own, with CAM++."""
+    if not (folder := MADE / "video-conditions").exists():
+        draft = MADE / ".video-conditions"
+        subprocess.run(
+            [sys.executable, BENCH / "conditions.py", BENCH, draft, "--video"], check=True, capture_output=True
+        )
+        draft.rename(folder)
+    heading("DER (speakers)", "Sound alone", *FACE_MODELS, "Cuts F1", "Turns on screen")
+    for film in sorted(folder.glob("*.mp4")):
+        runs = [_run([film], [film], CAMPPLUS, faces) for faces in (None, *FACE_MODELS.values())]
+        found, true_cuts = runs[1], film.with_suffix(".cuts")
+        starts = [shot["start"] for shot in found.shots[1:]]
+        cuts = cut_f1(np.loadtxt(true_cuts).tolist(), starts) if true_cuts.exists() else ""
+        seen = f"{sum(found.on_screen)} of {len(found.on_screen)}"
+        row(f"`{film.stem}`", *(_cell(run.tallies[0]) for run in runs), cuts, seen)
 
 
-def _run(inputs: list[Path], originals: list[Path], model: object, modality: str) -> _Run:
+def _spoiled() -> None:
+    film = BENCH / "filmed" / "filmed-1.mp4"
+    setups = [(voice, face) for voice in VOICE_MODELS for face in FACE_MODELS]
+    heading(f"DER on `{film.stem}` alone", *(", ".join(setup) for setup in setups))
+    row("sound alone", *(_der(film, film, VOICE_MODELS[voice], None) for voice, _ in setups))
+    length = ("-t", probe(str(film)).duration)
+    films = {
+        name: made(f"spoiled/{name}/{film.name}", "-i", film, "-vf", effect, *length, *_X264)
+        for name, effect in _SPOILED.items()
+    }
+    for name, shown in {"as filmed": film, **films}.items():
+        row(name, *(_der(shown, film, VOICE_MODELS[voice], FACE_MODELS[face]) for voice, face in setups))
+
+
+def _cell(tally: Tally) -> str:
+    return "{der:.2f} ({found_speakers:.0f})".format_map(tally.figures())
+
+
+def _run(inputs: list[Path], originals: list[Path], voices: object, faces: object) -> _Run:
+    """A model of None leaves that stream out."""
+    modality = "both" if voices and faces else "audio" if voices else "video"
+    options = "--voice-model", voices or "mfcc", "--face-model", faces or "builtin", "--modality", modality
     with scratch() as folder:
-        hemicycle("run", *inputs, "--out", folder / "archive", "--voice-model", model, "--modality", modality)
+        hemicycle("run", *inputs, "--out", folder / "archive", *options)
         hemicycle("export", folder / "archive", "--format", "rttm", "--to", folder)
         tallies = [
             compare(Reference(read_turns(film.with_suffix(".rttm"))), read_turns(folder / f"{film.stem}.rttm"))
             for film in originals
         ]
         archive = open_archive(folder / "archive")
-        return _Run(tallies, archive.table("shots").to_pylist(), archive.table("tracks").to_pylist())
+        return _Run(
+            tallies,
+            archive.table("shots").to_pylist(),
+            archive.table("tracks").to_pylist(),
+            archive.table("turns")["on_screen"].to_pylist(),
+        )
 
 
-def _der(film: Path, original: Path, model: object, modality: str) -> float:
-    return _run([film], [original], model, modality).tallies[0].figures()["der"]
+def _der(film: Path, original: Path, voices: object, faces: object) -> float:
+    return _run([film], [original], voices, faces).tallies[0].figures()["der"]
 
 
 def _speaking(film: Path, shots: list[Shot], tracks: list[dict[str, Any]]) -> tuple[float, float]:
