@@ -42,7 +42,9 @@ def _short_sessions(count: int) -> Path:
 
 
 def _run(inputs: Path, archive: Path, *options: object) -> Measurement:
-    return hemicycle("run", inputs, "--out", archive, "--voice-model", CAMPPLUS, *options)
+    return hemicycle(
+        "run", inputs, "--out", archive, "--voice-model", CAMPPLUS, "--face-model", CAMPPLUS.parent, *options
+    )
 
 
 def _seconds(inputs: Path, engine: str, workers: int, *options: object) -> float:

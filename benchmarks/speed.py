@@ -1,4 +1,4 @@
-"""The headline: whole runs with the defaults and CAM++, beside senko on the sound alone, already decoded.
+"""The headline: whole runs with the default models, beside senko on the sound alone, already decoded.
 
 SENKO_PYTHON names the interpreter of an environment that has senko 0.2.2.
 """
@@ -23,6 +23,8 @@ from hemicycle.core.labelling import Turns
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from hemicycle.scoring.tally import Tally
+
+_MODELS = ("--voice-model", CAMPPLUS, "--face-model", CAMPPLUS.parent)
 
 
 def main() -> None:
@@ -56,7 +58,7 @@ def _race(name: str, references: Mapping[Path, Turns], loops: int = 0) -> None:
 def _ours(references: Mapping[Path, Turns], loops: int) -> tuple[float, float, float | str, int]:
     """Seconds, DER, the cuts' F1 for `loops` copies of the long-shots film, and memory."""
     with scratch() as folder:
-        run = hemicycle("run", *references, "--out", folder / "archive", "--voice-model", CAMPPLUS, "--workers", 2)
+        run = hemicycle("run", *references, "--out", folder / "archive", *_MODELS, "--workers", 2)
         hemicycle("export", folder / "archive", "--format", "rttm", "--to", folder / "rttm")
         found: Sequence[float] = open_archive(folder / "archive").shots["start"].to_pylist()[1:]
         cuts = cut_f1(_looped_cuts(loops, sum(map(duration, references))), found) if loops else ""

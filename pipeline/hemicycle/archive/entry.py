@@ -18,6 +18,8 @@ from hemicycle.core.time_maps import UNCHANGED, TimeMap
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.media.recording import GRID_SECONDS, Recording
 
+_TAPERED_CHUNKS, _TAPERED_SECONDS = 2, 160  # the fewest chunks, and the shortest, of which the last is divided
+
 
 class SourceFile(Struct, frozen=True):
     """What identifies the file that a session came from."""
@@ -49,6 +51,7 @@ class CacheKeys(Struct, frozen=True):
     settings: str = ""  # a digest of the choices that the labels follow; empty until it is scheduled
     generation: int = 0  # counts requests to relabel
     chunk_seconds: float = Settings().chunk_seconds
+    tapered: bool = True  # whether its last chunk is divided, which in format 1 it was not
     erased_in_format_1: Intervals = []  # that format made the erased times part of the labels' key
 
     @property
@@ -142,11 +145,17 @@ class Entry(Struct, frozen=True):
         return finished_keys.get(self.session) == self.labels_key and self.keys.settings == self.settings_digest
 
     def spans(self) -> Intervals:
-        """Its chunks: on the grid, and of nearly equal length so that workers finish together."""
+        """Its chunks, on the grid and of nearly equal length, but that a long session ends in ever shorter ones.
+
+        Those let workers finish together. They are the session's, so that results do not depend on the workers.
+        """
         duration = self.recording.duration
         steps = max(math.ceil(duration / GRID_SECONDS), 1)
         count = math.ceil(steps / (self.keys.chunk_seconds // GRID_SECONDS))
-        starts = [float(steps * index // count * GRID_SECONDS) for index in range(count)]
+        shares: list[float] = [*range(count)]
+        if self.keys.tapered and count >= _TAPERED_CHUNKS and steps / count * GRID_SECONDS >= _TAPERED_SECONDS:
+            shares = [*shares, count - 1 / 2, count - 1 / 4]
+        starts = [float(steps * share // count * GRID_SECONDS) for share in shares]
         return list(zip(starts, [*starts[1:], duration], strict=True))
 
 

@@ -48,7 +48,12 @@ def entry_from_format_1(old: Json) -> Json:
         "file": fields("address", "stamp", "fingerprint", "copies"),
         "details": fields("started_at", "extra"),
         "keys": fields("generation", "chunk_seconds")
-        | {"features": features, "settings": old["settings_key"], "erased_in_format_1": old["erased"]},
+        | {
+            "features": features,
+            "settings": old["settings_key"],
+            "erased_in_format_1": old["erased"],
+            "tapered": False,
+        },
         "erasure": {"heard": old["erased"], "seen": old["unseen"], "whole": old["forgotten"]},
         "earlier": {identity: UNCHANGED for identity in (old["same_as"], _identity(old["replaced"])) if identity},
     }

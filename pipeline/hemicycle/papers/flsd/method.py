@@ -37,8 +37,6 @@ _PLOTTED_EVERY = 20  # windows
 
 
 class FlsdMethod(Method, FaceClustering):
-    sound_signals = ((Levels, "mean"),)
-    picture_signals = ((Changes, "change"),)
     filters_modality = True
 
     def space(self, modality: str) -> str:

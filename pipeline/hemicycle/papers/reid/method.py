@@ -39,8 +39,6 @@ class KeyfaceExtractor(Extractor):
 
 
 class ReidMethod(Method):
-    sound_signals = ((Levels, "mean"),)
-    picture_signals = ((Changes, "change"),)
     filters_modality = True
 
     @property

@@ -28,6 +28,7 @@ from hemicycle.runs.stages.thread import thread
 
 Value = TypeVar("Value")
 
+_SORTED_TASKS = 6  # for each worker, the last extractions, which go longest first so that all end together
 _MOST_SESSIONS = 200  # bounds the results that the driver holds
 
 
@@ -73,7 +74,9 @@ class Batch:
         self.progress.begin(f"{verb} {clock(seconds)} in {counted(len(tasks), 'chunk')}", seconds)
         files = models(extractor for task in tasks for extractor in task.extractors.values())
         needs = Needs(*map(max, zip(*map(astuple, all_needs), strict=True)))
-        wanted = (task for task in tasks if self._is_alive(task.job))
+        last = _SORTED_TASKS * self.engine.capacity()
+        ordered = [*tasks[:-last], *sorted(tasks[-last:], key=lambda task: -task.seconds)]
+        wanted = (task for task in ordered if self._is_alive(task.job))
         for task, outcome in self.engine.map(partial(extract, files), wanted, needs):
             self._account(task.job, "extract", outcome)
             self.progress.advance(task.seconds)
