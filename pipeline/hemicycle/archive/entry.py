@@ -18,7 +18,7 @@ from hemicycle.core.time_maps import UNCHANGED, TimeMap
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.media.recording import GRID_SECONDS, Recording
 
-_TAPERED_CHUNKS, _TAPERED_SECONDS = 2, 160  # the fewest chunks, and the shortest, of which the last is divided
+_TAPERED_CHUNKS, _TAPERED_SECONDS = 3, 160  # the fewest chunks, and the shortest, of which the last is divided
 
 
 class SourceFile(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""Joining speakers into people by their voices: average linkage, in which each group only ever asks its nearest.
+"""Joining speakers into people by voice and face: average linkage, in which each group only ever asks its nearest.
 
 New speakers come in blocks and are compared with the groups so far, so the cost is speakers times people.
 """
@@ -10,6 +10,7 @@ import numpy as np
 
 from hemicycle.core.rows import Array
 from hemicycle.identity.linking.calibration import Calibration, similarity
+from hemicycle.identity.linking.faceprints import FaceEvidence
 
 _RISK = 0.01  # that a newcomer is taken for somebody already known
 _MOST_RISK = 0.2  # where nearly every speaker is somebody already known, newcomers matter less
@@ -31,6 +32,8 @@ class Group:
     total: Array | float = 0.0  # of placed voiceprints, weighted
     weight: float = 0.0
     count: int = 0  # of voiceprints
+    face_total: Array | float = 0.0  # of faceprints
+    faces: int = 0
     person: int | None = None
     settled: bool = False  # two settled groups are never joined
     # These three cover only the sessions being linked.
@@ -47,6 +50,9 @@ class Group:
             weight = min(seconds, _FULL_SECONDS)
             self.total, self.weight, self.count = self.total + weight * placed, self.weight + weight, self.count + 1
 
+    def see(self, faceprint: Array) -> None:
+        self.face_total, self.faces = self.face_total + faceprint, self.faces + 1
+
     def admit(self, speaker: Speaker, rivals: Iterable[Speaker]) -> None:
         self.members.add(speaker)
         self.sessions.add(speaker[0])
@@ -55,6 +61,7 @@ class Group:
     def absorb(self, other: "Group") -> None:
         self.total, self.weight = self.total + other.total, self.weight + other.weight
         self.count += other.count
+        self.face_total, self.faces = self.face_total + other.face_total, self.faces + other.faces
         heads = [group for group in (self, other) if group.person is not None]
         self.person = max(heads, key=lambda group: (group.settled, -(group.person or 0))).person if heads else None
         self.settled |= other.settled
@@ -63,9 +70,9 @@ class Group:
         self.rivals |= other.rivals
 
 
-def link(groups: Iterable[Group], calibration: Calibration) -> list[Group]:
-    """The groups that are left when those of one voice have been joined. Settled groups should come first."""
-    gallery, mute, waiting = _GroupIndex(calibration), [], []
+def link(groups: Iterable[Group], calibration: Calibration, faces: FaceEvidence | None = None) -> list[Group]:
+    """The groups that are left when those of one person have been joined. Settled groups should come first."""
+    gallery, mute, waiting = _GroupIndex(calibration, faces or FaceEvidence(0)), [], []
     for group in groups:
         if not group.weight:
             mute.append(group)
@@ -99,18 +106,19 @@ def recognise(
 
 
 class _GroupIndex:
-    def __init__(self, calibration: Calibration) -> None:
-        self._yardstick = calibration
+    def __init__(self, calibration: Calibration, faces: FaceEvidence) -> None:
+        self._calibration, self._evidence = calibration, faces
         self.groups: list[Group] = []
         self._row: dict[Group, int] = {}
         self._means = np.empty((_BLOCK, len(calibration.projection.mean) + 1), np.float32)
+        self._faces = np.empty((_BLOCK, faces.width), np.float32)  # zeros for those who were not seen
         self._voiceprints = 0
 
     def add(self, group: Group) -> None:
         if len(self.groups) == len(self._means):
-            self._means = np.r_[self._means, self._means]
+            self._means, self._faces = np.r_[self._means, self._means], np.r_[self._faces, self._faces]
         self._row[group] = len(self.groups)
-        self._means[len(self.groups)] = group.mean
+        self._store(group)
         self.groups.append(group)
         self._voiceprints += group.count
 
@@ -119,7 +127,7 @@ class _GroupIndex:
         refused: dict[Group, list[Group]] = {}
         while asking:
             people = len(self.groups)
-            threshold = self._yardstick.threshold(min(_RISK * self._voiceprints / people, _MOST_RISK) / people)
+            threshold = self._calibration.threshold(min(_RISK * self._voiceprints / people, _MOST_RISK) / people)
             heirs: dict[Group, Group] = {}
             again = []
             for group, nearest in self._offers(asking, refused, threshold):
@@ -130,7 +138,7 @@ class _GroupIndex:
                 if group is not nearest and self._are_one(group, nearest, threshold):
                     other, group = sorted((group, nearest), key=lambda one: len(one.members))
                     group.absorb(other)
-                    self._means[self._row[group]] = group.mean
+                    self._store(group)
                     self._remove(other)
                     heirs[other] = group
                 elif group is not nearest:
@@ -143,6 +151,8 @@ class _GroupIndex:
     ) -> list[tuple[Group, Group]]:
         rows = [self._row[group] for group in asking]
         alike = similarity(self._means[rows], self._means[: len(self.groups)])
+        if self._evidence.width:
+            alike += self._evidence.bonus(self._faces[rows], self._faces[: len(self.groups)])
         for index, group in enumerate(asking):
             alike[index, [self._row[other] for other in (group, *refused.get(group, ())) if other in self._row]] = -1
         nearest = alike.argmax(1)
@@ -154,10 +164,18 @@ class _GroupIndex:
             return False
         means = self._means[self._row[first]], self._means[self._row[second]]
         needed = threshold + (0 if first.sessions.isdisjoint(second.sessions) else _SAME_SESSION)
-        return bool(similarity(*means) >= needed) and self._yardstick.are_near(*means)
+        bonus = 0.0
+        if first.faces and second.faces:
+            bonus = self._evidence.bonus(self._faces[[self._row[first]]], self._faces[[self._row[second]]]).item()
+        return bool(similarity(*means) + bonus >= needed) and (bonus > 0 or self._calibration.are_near(*means))
+
+    def _store(self, group: Group) -> None:
+        self._means[self._row[group]] = group.mean
+        self._faces[self._row[group]] = group.face_total / max(group.faces, 1)
 
     def _remove(self, group: Group) -> None:
         """The last group takes its row."""
         row, last = self._row.pop(group), self.groups.pop()
         if last is not group:
-            self.groups[row], self._row[last], self._means[row] = last, row, self._means[len(self.groups)]
+            self.groups[row], self._row[last] = last, row
+            self._means[row], self._faces[row] = self._means[len(self.groups)], self._faces[len(self.groups)]

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from hemicycle.archive.entry import digest
 from hemicycle.archive.writer import Writer
+from hemicycle.core.rows import Array
 from hemicycle.core.intervals import less, united
 from hemicycle.identity.decisions.format_1 import migrate
 from hemicycle.identity.decisions.log import Log, locked
@@ -23,6 +24,7 @@ from hemicycle.identity.decisions.sessions import Replayed, StoredPart, talking_
 from hemicycle.identity.erasure.stores import erase_from_stores, erase_more
 from hemicycle.identity.linking import groups as linking
 from hemicycle.identity.linking.corrected import SpeakerRows, speaker_rows, write_corrections
+from hemicycle.identity.linking.faceprints import FaceEvidence, read_faceprints
 from hemicycle.identity.linking.groups import Group, Speaker
 from hemicycle.identity.linking.tables import tabulate
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
@@ -80,7 +82,7 @@ class _Linker:
     pages: dict[str, SessionLinks] = field(default_factory=dict)
     linked: dict[Speaker, int] = field(default_factory=dict)  # by voice, just now
     rivals: dict[Speaker, list[Speaker]] = field(default_factory=lambda: defaultdict(list))  # who talk at once
-    by_old_model: set[str] = field(default_factory=set)  # sessions that were last linked by another voice model
+    by_old_model: set[str] = field(default_factory=set)  # sessions that were last linked by other models
 
     def run(self) -> SpeakerRows:
         parts = self.archive.catalog.by_part(self.waiting)
@@ -97,8 +99,14 @@ class _Linker:
         return ArchiveVoices(self.archive)
 
     @cached_property
+    def _faceprints(self) -> dict[Speaker, Array]:
+        return read_faceprints(self.archive)
+
+    @cached_property
     def _voice_model(self) -> str:
-        return Records(self.archive).voice_model
+        """All the models that links depend on."""
+        recipe, voice = self.archive.recipe, Records(self.archive).voice_model
+        return f"{voice}+{recipe.face_model}" if recipe and "face_detector" in recipe.models else voice
 
     def _replay(self, stored: StoredPart, sessions: Sequence[str]) -> None:
         replays = {}
@@ -133,7 +141,8 @@ class _Linker:
     def _link_by_voice(self) -> None:
         calibration, groups = self._voices.calibrated(), self._groups()
         order = {speaker: index for index, speaker in enumerate(self.rows)}
-        linked = [group for group in (linking.link(groups, calibration) if calibration else groups) if group.members]
+        joined = linking.link(groups, calibration, FaceEvidence.of(self._faceprints)) if calibration else groups
+        linked = [group for group in joined if group.members]
         for group in sorted(linked, key=lambda group: min(map(order.__getitem__, group.members))):
             if group.person is None:
                 group.person = self.highest_id = self.highest_id + 1
@@ -146,10 +155,15 @@ class _Linker:
         """The people so far, and then each speaker who has none."""
         roster = self.log.roster
         people = self._voices.people(roster, besides=set(self.waiting))
+        if self._faceprints:
+            for row in self.archive.table("speakers").select(["session", "speaker", "person"]).to_pylist():
+                speaker, person = (row["session"], row["speaker"]), roster.resolve(row["person"])
+                if speaker in self._faceprints and speaker not in self.rows and person in people:
+                    people[person].see(self._faceprints[speaker])
         for speaker, row in self.rows.items():
             if (person := roster.resolve(row["person"])) is not None:
                 group = people.setdefault(person, Group(person=person))
-                # A new voice model may join nameless people whom the old one had to leave apart.
+                # A new model may join nameless people whom the old one had to leave apart.
                 is_open = (
                     speaker[0] in self.by_old_model and row["linked_by"] == "voice" and person not in roster.people
                 )
@@ -164,4 +178,6 @@ class _Linker:
         group.admit(speaker, self.rivals.get(speaker, ()))
         if (placed := self._voices.placed.get(speaker)) is not None:
             group.hear(placed, self.rows[speaker]["seconds"])
+        if speaker in self._faceprints:
+            group.see(self._faceprints[speaker])
         return group
