@@ -27,10 +27,7 @@ def thread(features: Features, calibration: VoiceCalibration, faces: FaceCalibra
         return scatters
     scatters["voice"] = voices.scatter(segments, calibration)
     if len(video.lips) and len(video.embeddings):
-        # A projection fitted on the voices' own first pass vouches for its mistakes, so only cepstra get one.
-        heard = voices.Voices.of(
-            segments, calibration, voices.fit(scatters["voice"], calibration) if calibration.first_passes else None
-        )
+        heard = voices.Voices.of(segments, calibration, None)
         scorer = PairScorer(video, segments, faces, faces.fit(scatters["face"]))
         labels = heard.cluster()
         if (revised := fusion.fuse(heard, scorer, labels, None)) is not labels:

@@ -15,8 +15,8 @@ from msgspec.structs import replace
 
 from hemicycle.archive.entry import digest
 from hemicycle.archive.writer import Writer
-from hemicycle.core.rows import Array
 from hemicycle.core.intervals import less, united
+from hemicycle.core.rows import Array
 from hemicycle.identity.decisions.format_1 import migrate
 from hemicycle.identity.decisions.log import Log, locked
 from hemicycle.identity.decisions.records import Ledger, Link, Records, SessionLinks

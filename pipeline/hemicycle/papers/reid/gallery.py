@@ -16,6 +16,7 @@ _EMPTY_BIN = 1e-5  # as a share of the whole model; an empty bin would make the 
 _BISECTIONS = 12
 _FEWEST_SHOTS, _MOST_SHOTS = 6, 300  # from which a session's own distances are measured
 _STRANGERS = 0.75  # the quantile of all distances that is two people's, even if one has most of the shots
+_SHARE = 0.6  # of the way from the nearest shot's distance to the strangers'
 _LEAST_CONTRAST = 1.5  # of the strangers' distance over the nearest shot's, to show that both kinds are there
 
 
@@ -65,7 +66,7 @@ def threshold_name(settings: ReidSettings) -> str:
 
 
 def threshold_for(settings: ReidSettings, models: Array) -> float:
-    """The user's, or else halfway from the distance between one person's shots to that between strangers'.
+    """The user's, or else one between the distance of one person's shots and that of strangers'.
 
     Both shrink or grow with a recording's sharpness, noise and backdrops, so they are measured on its own shots: the
     first as the median distance to the nearest other shot. Where they do not differ, the fitted threshold serves.
@@ -77,7 +78,7 @@ def threshold_for(settings: ReidSettings, models: Array) -> float:
         apart = distances(sample, sample, settings.distance)[~np.eye(len(sample), dtype=bool)].reshape(len(sample), -1)
         nearest, strangers = np.median(apart.min(1)), np.quantile(apart, _STRANGERS)
         if strangers > _LEAST_CONTRAST * nearest:
-            return float(nearest + strangers) / 2
+            return float(nearest + _SHARE * (strangers - nearest))
     return _fitted()[threshold_name(settings)]
 
 
