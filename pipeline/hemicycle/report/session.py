@@ -19,7 +19,7 @@ _CLOSE_FACE = 0.12  # of the picture's height; a shot with only smaller faces is
 
 
 def session_facts(session: StoredSession, data: Row, has_words: bool) -> dict[str, object]:
-    """What the template needs besides the `session_data`."""
+    """What the template needs, given the `session_data`."""
     source = session.facts["source"]
     return {
         "session": session.facts,
@@ -27,15 +27,16 @@ def session_facts(session: StoredSession, data: Row, has_words: bool) -> dict[st
         "shell_source": shlex.quote(source),
         "transcript": f"../transcripts/{quote(session.id, safe='')}.js" if has_words else None,
         "voice_problem": None,
-        "data": data,
+        "data": data | {"shots": _shots(session), "points": _points(session)},
     }
 
 
 def session_data(session: StoredSession, people: People, samples: Mapping[int, Sample]) -> Row:
-    """What `Session` in turns.js reads. `samples` are by speaker."""
+    """The part of what `Session` in turns.js reads that edits change. `samples` are by speaker."""
     scores = {row["metric"]: row["value"] for row in session.table("metrics").drop_null().to_pylist()}
     return {
         "id": session.id,
+        "labelling": session.facts["key"],
         "duration": session.facts["duration"],
         "der": scores["der"] if math.isfinite(scores.get("der", math.nan)) else None,
         "speakers": _cards(session, people, samples),
@@ -44,8 +45,6 @@ def session_data(session: StoredSession, people: People, samples: Mapping[int, S
             for turn in session.turns
             if turn["speaker"] in session.speakers
         ],
-        "shots": _shots(session),
-        "points": _points(session),
     }
 
 

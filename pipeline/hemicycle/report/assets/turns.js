@@ -23,6 +23,7 @@ class Session extends EventTarget {
     this.turns = data.turns.map(span);
     this.shots = data.shots.map(span);
     this.points = data.points.map(([start, number, x, y]) => ({ start, speaker: this.numbered.get(number), x, y }));
+    this.points = this.points.filter((point) => point.speaker); // an edit may have taken all of a speaker's turns
     const hasSameTimes = ({ start, end }) => start === this.selected.start && end === this.selected.end;
     this.highlighted &&= this.numbered.get(this.highlighted.numbers[0]) ?? null;
     this.selected &&= this.successorOf(this.selected) ?? this.turns.find(hasSameTimes) ?? null;

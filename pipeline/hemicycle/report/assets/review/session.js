@@ -92,6 +92,10 @@ session.addEventListener("look", showSelected);
 letEdgesBeDragged(timeline, (turn, to) => server.edit(() => ({ ...turnEdit("edges", data.id, turn), to })));
 
 new Stream(player, data.id, (cause) => (byId("cause").textContent = cause));
-server.refresh = async () => session.load(await server.get(`sessions/${encodeURIComponent(data.id)}.json`));
+server.refresh = async () => {
+  const edited = await server.get(`sessions/${encodeURIComponent(data.id)}.json`);
+  if (edited.labelling === data.labelling) session.load({ ...data, ...edited });
+  else location.reload(); // a run has labelled the session again, so its shots and its plot are new too
+};
 server.watch();
 byId("timeline").focus({ preventScroll: true });
