@@ -47,6 +47,8 @@ const address = {
   },
 };
 
+const REPEATING_KEYS = /^(Arrow.*|[jk,.+=-])$/; // they only move. Holding any other must not make edit after edit
+
 // Calls the action of a key, unless the user is typing, a dialog is open, or the key would press a button.
 function onKeys(target, actions) {
   target.addEventListener("keydown", (event) => {
@@ -58,7 +60,7 @@ function onKeys(target, actions) {
     const action = actions[command + (event.key.length === 1 ? event.key.toLowerCase() : event.key)];
     if (!action || (event.altKey && event.key.startsWith("Arrow"))) return;
     event.preventDefault();
-    action();
+    if (!event.repeat || REPEATING_KEYS.test(event.key)) action();
   });
 }
 

@@ -52,6 +52,7 @@ function goToTurn(direction) {
   if (!turn) return;
   player.seek(turn.start);
   session.select(turn);
+  timeline.box.scrollIntoView({ block: "nearest" });
 }
 
 const skip = (direction) => player.seek(player.time + direction * Math.max(SKIP_SECONDS, timeline.span / 100));
