@@ -20,8 +20,8 @@ REPEATS = 5
 ACTIONS = {
     "Confirm a turn": 'editTurn("confirm")',
     "Move an edge": 'editTurn("edges", (turn) => ({ to: [turn.start + 0.1, turn.end] }))',
-    "Give a turn to another person": 'editTurn("give", (turn) => ({ to: { person: 1 + (turn.speaker.person % 300) } }))',
-    "Name a person": 'server.edit(() => ({ type: "rename", person: session.selected.speaker.person, to: { name: `Member ${at}` } }))',  # noqa: E501
+    "Give a turn to another": 'editTurn("give", (turn) => ({ to: { person: 1 + (turn.speaker.person % 300) } }))',
+    "Name a person": 'server.edit(() => ({ type: "rename", person: 2 + (at % 299), to: { name: `Member ${at}` } }))',
     "Undo": "server.undo()",
     "Seek, until the sound is there": "new Promise((done) => { video.onseeked = done; player.seek(100 + 7 * at); })",
 }
