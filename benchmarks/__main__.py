@@ -19,6 +19,7 @@ PARTS = [
     "engines",
     "queries",
     "interruptions",
+    "review",
     "scale",
 ]
 

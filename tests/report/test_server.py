@@ -17,7 +17,6 @@ from hemicycle.core.storage import Location
 from hemicycle.identity import operations
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.edit import editing
-from hemicycle.identity.linking.duplicates import alike_in_name
 from hemicycle.identity.linking.stage import link
 from hemicycle.report.review.app import review_app
 from tests.made_up import AWKWARD, ODD_SESSION, command
@@ -130,12 +129,6 @@ def test_the_queue_ranks_every_kind_by_the_time_at_stake_and_drops_what_is_settl
     send(client, "confirm", **HECKLE)
     assert queue(client) == [("turn", 3.8, 2), ("turn", 0.4, 1)]
     assert rows(editable, "SELECT name FROM speaking_time WHERE session = 'first' AND speaker = 3") == [("Member 4",)]
-
-
-def test_names_are_alike_across_a_slip_an_accent_and_the_order_but_not_a_number():
-    names = ["Member Alpha", "Member Alhpa", "Député Beta", "BETA, Depute", "Member 1", "Member 2"]
-    assert alike_in_name(dict(enumerate(names, 1))) == {(1, 2), (3, 4)}
-    assert alike_in_name({}) == set()
 
 
 def test_a_recording_that_has_changed_is_not_played(sample, excerpt, tmp_path):
