@@ -114,7 +114,10 @@ class Trial:
     def delete(self):
         if turns := [turn for turn in self.turns() if turn["person"]]:
             turn = self.random.choice(turns)
-            span, own = (turn["start"], turn["end"]), [s for s in range(*self.window) if turn in self.turns_at(s, turns)]
+            span, own = (
+                (turn["start"], turn["end"]),
+                [s for s in range(*self.window) if turn in self.turns_at(s, turns)],
+            )
             step = Step(seconds=range(own[0], own[-1] + 1) if own else range(0))
             if self.decide(step, lambda: operations.delete_turn(self.place, SESSION, turn["speaker"], span)):
                 assert turn not in self.turns()

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from tests.made_up import command
+
 
 def sitting(seed):
     """A chair, who is voice 0, calls 20 members, most of them more than once."""
@@ -86,3 +88,15 @@ def test_a_list_brings_parties_and_ids_mends_a_link_and_yields_to_the_user(chamb
     member = next(row for row in chamber.rows("people") if row["name"] == "Member 4")
     assert member["official_id"] == "m4"
     assert member["named_from"].startswith("list.csv, line ")
+
+
+def test_a_list_to_the_minute_names_a_quick_exchange(chamber):
+    rng = np.random.default_rng(0)
+    edges, voices = np.cumsum(rng.uniform(3, 12, 80)).round(1), np.cumsum(rng.integers(1, 5, 79)) % 5
+    turns = [(a, b - 0.2, voice + 1, voice) for a, b, voice in zip(edges, edges[1:], voices.tolist(), strict=False)]
+    chamber.label("day", *turns)
+    rows = ["Member {},{}:{:02}".format(voice, *minutes(9 * 3600 + 40 + start)) for start, *_, voice in turns]
+    chamber.name("--list", chamber.file("\n".join(["name,start", *rows])))
+    assert chamber.names("day") == [f"Member {voice}" for voice in range(5)]
+    command("undo", chamber.path)
+    assert set(chamber.names("day")) == {None}

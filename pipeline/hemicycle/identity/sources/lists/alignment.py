@@ -17,6 +17,7 @@ from hemicycle.identity.sources.lists.speeches import Speeches, speeches_of
 _LEFT_OUT = 0.05  # the odds that a list leaves a speaker out on purpose, as it does the chair
 _HINT = 0.9  # how far to trust a name that the speaker has from elsewhere
 _BY_CHANCE = 0.3  # the log evidence a row by which another sitting's list may beat the decoy
+_MOST_BY_CHANCE = 10.0  # by order, a long list of another sitting scores well below 0, as its decoy does
 _CONCLUSIVE = 0.99
 
 
@@ -39,19 +40,21 @@ def align(readings: Sequence[Listing], timeline: Timeline, duration: float, hint
             prior[index, :-1] *= 1 - _HINT
             prior[index, hints[speaker]] += _HINT
 
-    def placements(listings: Sequence[Listing]) -> list[_Placement]:
+    def placements(listing: Listing) -> list[_Placement]:
         found = [
             _Placement(listing, speeches, prior, offset, evidence, listing.count_within(offset, offset + duration))
-            for listing in listings
             for evidence, offset in likely_offsets(listing, speeches, duration, prior)
         ]
         return sorted(found, key=lambda placement: -placement.by_times)[:MOST_OFFSETS]
 
-    found = placements(readings)
-    decoy, margin = placements([found[0].listing.backwards()])[0], _BY_CHANCE * found[0].rows_within
+    # Times alone favour a reading that crowds many rows onto one speech, so the order of the rows picks the reading.
+    each = list(map(placements, readings))
+    found = max(each, key=lambda own: own[0].by_order) if len(each) > 1 else each[0]
+    decoy, margin = placements(found[0].listing.backwards())[0], _BY_CHANCE * found[0].rows_within
     weights = _weights([placement.by_times for placement in found], max(decoy.by_times, 0) + margin)
     if weights.sum() < _CONCLUSIVE:  # in a quick exchange the minutes say little, and the order much
-        by_order = _weights([placement.by_order for placement in found], max(decoy.by_order, 0) + margin)
+        chance = max(decoy.by_order + margin, min(margin, _MOST_BY_CHANCE))
+        by_order = _weights([placement.by_order for placement in found], chance)
         weights = max(weights, by_order, key=np.sum)
     probability = np.zeros((len(speakers), names))
     for weight, placement in zip(weights, found, strict=True):
@@ -73,8 +76,8 @@ class _Placement:
 
     @cached_property
     def solved(self) -> list[tuple[Matching, Array, float]]:
-        matchings = [Matching(rows, self.speeches, self.prior) for rows in self.listing.in_order()]
-        return [(matching, *matching.solve(self.offset)) for matching in matchings]
+        matchings = [Matching(rows, self.speeches, self.prior, self.offset) for rows in self.listing.in_order()]
+        return [(matching, *matching.solve()) for matching in matchings]
 
     @property
     def by_order(self) -> float:
