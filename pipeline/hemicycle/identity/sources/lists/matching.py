@@ -42,7 +42,7 @@ class Matching:
 
         Between rounds it learns how exact, how clean and how complete this list is.
         """
-        offset, count = self.offset, len(self.rows)
+        offset, count = self.offset, len(self.listing.start)
         starts, (since, until) = self.speeches.start + offset, self.listing.covers
         usual = self.listed = self.listed * np.where((since < starts) & (starts < until), 1, STRAY)
         for spacing in (STEP, STEP / 3):
