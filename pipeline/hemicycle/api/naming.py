@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from hemicycle.api.arguments import Person, ProgressCallback, progress_to, text_of
+from hemicycle.api.arguments import Person, ProgressCallback, Sessions, progress_to, session_ids, text_of
 from hemicycle.archive.reader import Archive
 from hemicycle.core.storage import Place
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hemicycle.identity.members import PortraitResult, RegisterResult
     from hemicycle.identity.sources.clips import ClipResult
     from hemicycle.identity.sources.files import ListOutcome
+    from hemicycle.identity.sources.records.naming import RecordResult
     from hemicycle.identity.suggestions import Suggestion
 
 
@@ -58,6 +59,14 @@ class NameSources(Archive):
         from hemicycle.runs.driver.request import models_folder
 
         return name_from_portraits(self.root.uri, folder, models_folder(models), progress_to(progress))
+
+    def name_from_record(
+        self, path: Place, sessions: Sessions = (), progress: ProgressCallback | None = None
+    ) -> "RecordResult":
+        """The verbatim report, or a folder of them: CSV, ParlaMint TEI or Akoma Ntoso."""
+        from hemicycle.identity.sources.records.naming import name_from_records
+
+        return name_from_records(self.root.uri, path, session_ids(sessions), progress_to(progress))
 
     def suggestions(self) -> "list[Suggestion]":
         """The likely names of unnamed people, from captions and portraits."""
