@@ -185,3 +185,11 @@ def test_speech_that_an_undo_returns_to_a_forgotten_person_is_erased(two_days):
     assert two_days.people("monday") == [None, 2, 3]
     assert open_archive(two_days.path).catalog["monday"].erasure.heard == [(0, 30)]
     assert [row["speaker"] for row in two_days.rows("private/prints", "monday")] == [2, 3]
+
+
+def test_a_voice_whose_speech_was_given_away_links_nobody_to_what_is_left(chamber):
+    chamber.hear("monday", 0, 1, 2, 3)
+    chamber.name("Member 1", "--session", "monday", "--from", 0, "--to", 27)
+    chamber.name("Member 2", "--session", "monday", "--at", 29)
+    chamber.hear("tuesday", 0, 1)
+    assert chamber.names("tuesday") == [None, None]

@@ -132,7 +132,7 @@ def test_a_reference_goes_to_its_owner_alone_and_not_to_one_of_two_alike():
 
     def group(voice):
         heard = Group(person=voice)
-        heard.hear(calibration.place(population.voiceprints(np.array([voice]), np.array([30])))[0], 30)
+        heard.add_voiceprint(calibration.place(population.voiceprints(np.array([voice]), np.array([30])))[0], 30)
         return heard
 
     references = {"present": group(0), "absent": group(36), "twin": group(1), "other twin": group(1)}

@@ -10,7 +10,7 @@ from hemicycle import open_archive
 from hemicycle.archive.queries import query
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import writing
-from hemicycle.core.intervals import common, seconds, united
+from hemicycle.core.intervals import common, less, seconds, united
 from hemicycle.core.rows import unpack
 from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
@@ -209,3 +209,29 @@ def test_forgetting_reaches_a_session_that_is_between_labels(archive, truth):
     run(archive)
     assert time_of(archive, "person IS NULL", "again") == spoken
     assert len(open_archive(archive).table("private/prints")) == 4
+
+
+def test_forgetting_between_labels_reaches_the_face_where_they_listen(archive, truth):
+    name_first_member(archive, truth)
+    between = shutil.copytree(archive, archive.with_name("between"))
+    with writing(between) as opened:
+        opened.withdraw(["sample"])
+    erased = []
+    for place in (archive, between):
+        command("forget", place, "--person", NAME)
+        erased.append(open_archive(place).catalog["sample"].erasure)
+    assert erased[0] == erased[1]
+    assert less(erased[1].seen, erased[1].heard)
+
+
+def test_speakers_keep_their_numbers_so_a_file_of_names_stays_right(archive, tmp_path):
+    (file := tmp_path / "names.csv").write_text(
+        "session,speaker,name\n" + "".join(f"sample,{n},Member {n}\n" for n in (1, 2, 3))
+    )
+    command("name", archive, "--csv", file)
+    before = [time_of(archive, f"speaker = {number}") for number in (1, 2, 3)]
+    command("forget", archive, "--person", "Member 1")
+    run(archive, "--relabel")
+    assert "told to forget" in command("name", archive, "--csv", file).output
+    assert all(likeness(time_of(archive, f"speaker = {n}"), spans) > 0.9 for n, spans in enumerate(before, 1))
+    assert not any(b"Member 1" in data for data in contents(archive).values())

@@ -28,7 +28,7 @@ def unchanged_recording(entry: Entry) -> Recording:
     if not entry.is_reachable:
         raise BadInput("the archive does not keep the credentials or query string of its address")
     # Another recording under the same name would put the wrong voice to a person's name.
-    if fingerprint(entry.recording.source) != entry.file.fingerprint:
+    if fingerprint(entry.recording.source) != entry.file.sampled:
         raise BadInput("it has changed since it was processed")
     return entry.recording
 

@@ -10,15 +10,12 @@ from msgspec import structs
 
 from hemicycle.core.flsd import Projection, Scatter
 from hemicycle.core.labelling import Labelling, Turns
-from hemicycle.core.rows import Features, Rows
+from hemicycle.core.rows import Features
 from hemicycle.core.settings import Settings
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.media.recording import Recording
 from hemicycle.models.calibration import CEPSTRA, VoiceCalibration
 from hemicycle.models.files import ModelChoice, ModelRequest
-
-Signal = tuple[type[Rows], str]
-"""A table of features, and one of its columns."""
 
 
 class FaceTrial(NamedTuple):
@@ -35,9 +32,6 @@ class Method(ABC):
     settings: Settings = field(default_factory=Settings)
     models: Mapping[str, ModelChoice] = field(default_factory=dict)  # by role, as `choose_models` gave them
 
-    # Columns that rise and fall alike in two copies of a recording, by which a retagged file is recognised.
-    sound_signals: ClassVar[Sequence[Signal]] = ()
-    picture_signals: ClassVar[Sequence[Signal]] = ()
     # Whether `label` honours `settings.modality` on features of both streams, so that a sweep can share them.
     filters_modality: ClassVar[bool] = False
     # The settings that name its models. A run refuses the others.

@@ -1,4 +1,4 @@
-"""Joining speakers into people by voice and face: average linkage, in which each group only ever asks its nearest.
+"""Joining speakers into people by voice and face: average linkage, in which a group is compared only with its nearest.
 
 New speakers come in blocks and are compared with the groups so far, so the cost is speakers times people.
 """
@@ -45,7 +45,8 @@ class Group:
     def mean(self) -> Array:
         return np.asarray(self.total / self.weight, np.float32)
 
-    def hear(self, placed: Array, seconds: float) -> None:
+    def add_voiceprint(self, placed: Array, seconds: float) -> None:
+        """`placed` comes from `Calibration.place`. It is weighted by its seconds of speech, up to a limit."""
         if seconds >= LEAST_SECONDS:
             weight = min(seconds, _FULL_SECONDS)
             self.total, self.weight, self.count = self.total + weight * placed, self.weight + weight, self.count + 1
@@ -72,19 +73,19 @@ class Group:
 
 def link(groups: Iterable[Group], calibration: Calibration, faces: FaceEvidence | None = None) -> list[Group]:
     """The groups that are left when those of one person have been joined. Settled groups should come first."""
-    gallery, mute, waiting = _GroupIndex(calibration, faces or FaceEvidence(0)), [], []
+    index, voiceless, waiting = _GroupIndex(calibration, faces or FaceEvidence(0)), [], []
     for group in groups:
         if not group.weight:
-            mute.append(group)
+            voiceless.append(group)
             continue
-        gallery.add(group)
+        index.add(group)
         if not group.settled:
             waiting.append(group)
         if len(waiting) == _BLOCK:
-            gallery.join(waiting)
+            index.join(waiting)
             waiting = []
-    gallery.join(waiting)
-    return gallery.groups + mute
+    index.join(waiting)
+    return index.groups + voiceless
 
 
 def recognise(
@@ -123,24 +124,24 @@ class _GroupIndex:
         self._voiceprints += group.count
 
     def join(self, asking: list[Group]) -> None:
-        """In rounds: each group asks its nearest, the best offers first, and asks again if that came to nothing."""
+        """In rounds: each group tries its nearest, the most similar pairs first, and its next nearest if refused."""
         refused: dict[Group, list[Group]] = {}
         while asking:
             people = len(self.groups)
             threshold = self._calibration.threshold(min(_RISK * self._voiceprints / people, _MOST_RISK) / people)
-            heirs: dict[Group, Group] = {}
+            absorbed_by: dict[Group, Group] = {}
             again = []
             for group, nearest in self._offers(asking, refused, threshold):
-                while group in heirs:
-                    group = heirs[group]
-                while nearest in heirs:
-                    nearest = heirs[nearest]
+                while group in absorbed_by:
+                    group = absorbed_by[group]
+                while nearest in absorbed_by:
+                    nearest = absorbed_by[nearest]
                 if group is not nearest and self._are_one(group, nearest, threshold):
                     other, group = sorted((group, nearest), key=lambda one: len(one.members))
                     group.absorb(other)
                     self._store(group)
                     self._remove(other)
-                    heirs[other] = group
+                    absorbed_by[other] = group
                 elif group is not nearest:
                     refused.setdefault(group, []).append(nearest)
                 again.append(group)

@@ -177,7 +177,7 @@ class _Linker:
     def _add(self, speaker: Speaker, group: Group) -> Group:
         group.admit(speaker, self.rivals.get(speaker, ()))
         if (placed := self._voices.placed.get(speaker)) is not None:
-            group.hear(placed, self.rows[speaker]["seconds"])
+            group.add_voiceprint(placed, self.rows[speaker]["seconds"])
         if speaker in self._faceprints:
             group.see(self._faceprints[speaker])
         return group

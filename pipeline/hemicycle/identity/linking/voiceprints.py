@@ -1,5 +1,6 @@
 """An archive's voiceprints, placed where they can be compared."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from itertools import groupby
@@ -11,6 +12,7 @@ from hemicycle.archive.header import Recipe
 from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.part import Part
 from hemicycle.archive.reader import Archive
+from hemicycle.archive.schemas import FOUND_TURNS
 from hemicycle.archive.store import FeatureStore
 from hemicycle.core.flsd import Scatter
 from hemicycle.core.rows import Array
@@ -49,7 +51,7 @@ class ArchiveVoices:
 
     @cached_property
     def placed(self) -> dict[Speaker, Array]:
-        """Of finished sessions, in their order."""
+        """The voiceprints of finished sessions' speakers as `Calibration.place` gives them, in the tables' order."""
         finished = self._archive.finished_keys()
         return {
             (session, speaker): placed
@@ -58,7 +60,7 @@ class ArchiveVoices:
             for session in self._voiceprints_in(part)
             if session in finished
             for speaker, placed in self._placed_in(part, session).items()
-            if (session, speaker) in self._speakers  # corrections may have left them no turn
+            if (session, speaker) in self._speakers and (session, speaker) not in self._mostly_moved
         }
 
     def outdated(self) -> set[str]:
@@ -68,7 +70,7 @@ class ArchiveVoices:
         return set(rows["session"].filter(pc.and_(differs, pc.is_valid(rows["voiceprint"]))).to_pylist())
 
     def calibrated(self) -> Calibration | None:
-        """On the newest sessions, as many as it takes."""
+        """The calibration with its threshold measured on the newest sessions."""
         sessions = (list(speakers) for _, speakers in groupby(reversed(self.placed), lambda speaker: speaker[0]))
         return self.calibration and self.calibration.calibrated(
             (np.array([self.placed[one] for one in speakers]), np.array([self._speakers[one][1] for one in speakers]))
@@ -83,11 +85,11 @@ class ArchiveVoices:
                 if (person := roster.resolve(linked_to)) not in groups:
                     groups[person] = Group(person=person, settled=True)
                 if speaker in self.placed:
-                    groups[person].hear(self.placed[speaker], seconds)
+                    groups[person].add_voiceprint(self.placed[speaker], seconds)
         for person, voiceprint in Records(self._archive).references().items():
             group = groups.setdefault(person, Group(person=person, settled=True))
             if self.calibration and not group.weight:
-                group.hear(self.calibration.place(voiceprint[None])[0], _REFERENCE_SECONDS)
+                group.add_voiceprint(self.calibration.place(voiceprint[None])[0], _REFERENCE_SECONDS)
         return groups
 
     def unlike_in(self, part: Part, session: str) -> Callable[[int, int], bool]:
@@ -107,6 +109,17 @@ class ArchiveVoices:
         return {
             (session, speaker): (person, time) for session, speaker, person, time in zip(*rows.values(), strict=True)
         }
+
+    @cached_property
+    def _mostly_moved(self) -> set[Speaker]:
+        """Speakers whom corrections have left under half of their time, so that the voiceprint may be another's."""
+        catalog, found = self._archive.catalog, defaultdict[Speaker, float](float)
+        decided = [session for session in Records(self._archive).log().sessions() if session in catalog]
+        for sessions in catalog.by_part(decided).values():
+            rows = self._archive.table(FOUND_TURNS, sessions).select(["session", "speaker", "start", "end"])
+            for session, speaker, start, end in zip(*rows.to_pydict().values(), strict=True):
+                found[session, speaker] += end - start
+        return {one for one, (_, seconds) in self._speakers.items() if seconds < found[one] / 2}
 
     def _placed_in(self, part: Part, session: str) -> dict[int, Array]:
         if not self.calibration or session not in self._voiceprints_in(part):

@@ -40,7 +40,7 @@ def apply_clips(archive: Writer, folder: Location, clips: Mapping[str, str], hea
         references: dict[str, Group] = defaultdict(Group)
         voiceprints = defaultdict(list)
         for source, (voiceprint, seconds) in heard.items():
-            references[clips[source]].hear(calibration.place(voiceprint[None])[0], seconds)
+            references[clips[source]].add_voiceprint(calibration.place(voiceprint[None])[0], seconds)
             voiceprints[clips[source]].append(voiceprint)
         identities = {name: Identity(name, "clips", f"{folder.name}/{name}") for name in references}
         people = [group for person, group in voices.people(editor.roster).items() if editor.speakers_of[person]]
