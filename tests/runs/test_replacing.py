@@ -177,6 +177,9 @@ def test_outlines_tell_where_the_sound_is_the_same(sound):
 
     old, noise = outline(sound), np.random.default_rng(0).normal(0, 0.002, len(sound))
     assert same_sound(old, outline(0.5 * np.roll(sound, 700) + noise)) == UNCHANGED
+    for delay in (0.05, 0.064, 0.15):
+        [late] = same_sound(old, outline(np.pad(sound, (round(delay * RATE), 0))))
+        assert np.allclose(carried([(1, 88)], [late]), [(1 + delay, 88 + delay)], atol=0.06)
     assert same_sound(outline(at(0, 44)), outline(at(45, 89))) == []
     muted = same_sound(old, outline(np.r_[at(0, 40), 0 * at(40, 45), at(45, 89)]))
     assert np.allclose(muted, [(0, 40, 0), (45, 89, 0)], atol=0.7)

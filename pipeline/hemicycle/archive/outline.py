@@ -21,6 +21,7 @@ _CLASH = -2.5  # grades that differ by two or more
 _BREAK = 10.0  # the fall in score that ends a shared stretch: about a second of other sound
 _LEAST_SCORE, _LEAST_SHIFTED_SCORE = 25.0, 50.0  # of a shared stretch; every shift is one more chance of a coincidence
 _MOST_SHIFTS = 16
+_LONGEST_GAP = 3.0  # seconds of mismatch that are overlooked between two shared stretches, or at either end
 _MARGIN_STEPS = 3  # by which a shared stretch is widened, as its ends are found only roughly
 _FEWEST_EDGES, _EDGES_AGREEING = 12, 0.85
 
@@ -73,24 +74,24 @@ def same_sound(old: Outline, new: Outline) -> TimeMap:
     before, after = old.changes.astype(np.float32), new.changes.astype(np.float32)
     found: TimeMap = []
     unexplained = np.ones(len(after), bool)
+    # A codec's delay can lie between two steps, so the first try is the best of the nearest three.
+    shift = max((0, 1, -1), key=lambda shift: _scores(before, after, shift).sum())
     for attempt in range(_MOST_SHIFTS):
-        if not (attempt and unexplained.any()):
-            shift = 0
-        elif not (shift := _best_shift(before, after * unexplained)):
-            break
-        first, last = max(shift, 0), min(len(after), len(before) + shift)  # in the new recording's steps
-        own, other = before[first - shift : last - shift], after[first:last]
-        scores = (own * other > 0) * unexplained[first:last] + _CLASH * (np.abs(own - other) >= 2)
-        stretches = _stretches(scores, _LEAST_SHIFTED_SCORE if shift else _LEAST_SCORE)
+        scores, first = _scores(before, after, shift), max(shift, 0)  # `first` counts the new recording's steps
+        scores[(scores > 0) & ~unexplained[first : first + len(scores)]] = 0
+        stretches = _stretches(scores, _LEAST_SHIFTED_SCORE if attempt else _LEAST_SCORE)
         for start, end in stretches:
             unexplained[first + start : first + end] = False
-            since, until = max(start - _MARGIN_STEPS, 0), min(end + _MARGIN_STEPS, len(scores))
+            since = start - _MARGIN_STEPS if start * STEP > _LONGEST_GAP else 0
+            until = end + _MARGIN_STEPS if (len(scores) - end) * STEP > _LONGEST_GAP else len(scores)
             found.append((_seconds(first - shift + since), _seconds(first - shift + until), _seconds(shift)))
         if (attempt and not stretches) or not (after * unexplained).any():
             break
+        shift = _best_shift(before, after * unexplained)
+    found = _bridged(found)
     if len(found) == 1 and found[0][::2] == (0, 0) and found[0][1] > STEP * max(len(before), len(after)) - 1:
         return UNCHANGED
-    return sorted(found)
+    return found
 
 
 def fits_turns(outline: Outline, turns: Intervals) -> bool:
@@ -98,6 +99,24 @@ def fits_turns(outline: Outline, turns: Intervals) -> bool:
     edges = [(round(time / STEP), way) for span in united(turns) for time, way in zip(span, (1, -1), strict=True)]
     sums = [way * int(outline.changes[max(at - 2, 0) : at + 3].sum()) for at, way in edges if at < len(outline.changes)]
     return len(sums) >= _FEWEST_EDGES and bool(np.mean(np.array(sums) > 1) >= _EDGES_AGREEING)
+
+
+def _scores(before: Array, after: Array, shift: int) -> Array:
+    """For each step that both have, once `shift` is added to the old times."""
+    own, other = before[max(-shift, 0) :], after[max(shift, 0) :]
+    own, other = own[: len(other)], other[: len(own)]
+    return (own * other > 0) + _CLASH * (np.abs(own - other) >= 2)
+
+
+def _bridged(pieces: TimeMap) -> TimeMap:
+    """In order, with neighbours of nearly one shift joined across short gaps, which a poor codec causes."""
+    joined: TimeMap = []
+    for start, end, shift in sorted(pieces):
+        if joined and start - joined[-1][1] < _LONGEST_GAP and abs(shift - joined[-1][2]) < 1.5 * STEP:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1]), joined[-1][2]
+        else:
+            joined.append((start, end, shift))
+    return joined
 
 
 def _best_shift(before: Array, after: Array) -> int:
