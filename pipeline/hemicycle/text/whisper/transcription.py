@@ -71,7 +71,7 @@ class _Transcriber:
         self._scores.append(quick.log_probability)
         if quick.is_silent or not (quick.is_looping or quick.log_probability < usual - _DOUBTFUL_BY):
             return quick
-        careful = self._recogniser.decode(states, language, context, careful=True)
+        careful = self._recogniser.decode(states, language, [], careful=True)  # the context may be what misled it
         return max(quick, careful, key=lambda one: (not one.is_looping, one.log_probability))
 
     def _again(self, stretch: Window, language: str, before: Sequence[Word]) -> list[Word]:
