@@ -89,6 +89,10 @@ class OptionalExtractor(Extractor):
 
     keeps_features: ClassVar[bool] = True  # if not, they are deleted once its tables hold them
 
+    def pace(self) -> float:
+        """Roughly the core-seconds that it takes for each second of a recording, for `--dry-run`."""
+        return 0.0
+
     def prepare(self, folder: Path | None) -> None:
         """Before a run does any work, raise a UsageError if it could not extract. `folder` is that of `--models`."""
         for model in self.models():

@@ -1,6 +1,7 @@
 """A dry run: what a run would do, and roughly what it would cost. Nothing is written or downloaded."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from hemicycle.archive.failures import Failure
 from hemicycle.archive.header import read_header
@@ -9,9 +10,10 @@ from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location
 from hemicycle.engines.base import Engine
 from hemicycle.runs.driver.failures import FailureLog
+from hemicycle.runs.driver.optional import extractor_of, pending_optional
 from hemicycle.runs.driver.recipe import choose_recipe
 from hemicycle.runs.driver.request import Request
-from hemicycle.runs.driver.schedule import find_inputs, plan_run, schedule, to_retry
+from hemicycle.runs.driver.schedule import find_inputs, finished_jobs, plan_run, schedule, to_retry
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.stages.extract import Extraction, method_extractions
 
@@ -65,13 +67,16 @@ def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     watched = sum(seconds for seconds, _ in seen)
     pixels = sum(seconds * picture.width * picture.height * picture.frame_rate for seconds, picture in seen)
     streams = sum(bool(job.recording.sound) + bool(job.recording.picture) for job in jobs) if tasks else 0
+    pending = pending_optional([*jobs, *finished_jobs(request, planned, archive, recipe)])
+    optional = [(job, extractor_of(name, job)) for name, own in pending.items() for job in own]
+    core_seconds = heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS
     return Estimate(
-        sessions=len(jobs),
+        sessions=len({job.entry.session for job in chain(jobs, *pending.values())}),
         finished=sum(entry.is_finished(keys) for entry in entries),
         duplicates=len(planned.duplicates),
         failures=failures.listed(planned.failures),
         media_seconds=sum(task.seconds for task in tasks),
-        core_seconds=heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS,
+        core_seconds=core_seconds + sum(job.entry.recording.duration * one.pace() for job, one in optional),
         storage_bytes=heard * _SOUND_BYTES + watched * _PICTURE_BYTES + streams * _STREAM_BYTES,
     )
 

@@ -42,7 +42,7 @@ def prepare_optional(jobs: Iterable[Job], folder: Path | None, supplied: Mapping
     `supplied` has, by extractor, the sessions whose tables come from the user's files instead.
     """
     needed = [
-        _extractor(name, job)
+        extractor_of(name, job)
         for name, own in pending_optional(jobs).items()
         for job in own
         if job.entry.session not in supplied.get(name, ())
@@ -72,7 +72,7 @@ def run_optional(
             _with_turns(task, turns[job.entry.session])
             for job in batch.jobs
             for recording, keys in [(replace(job.entry.recording, source=job.source), job.entry.keys.optional)]
-            for task in extractions(job, recording, [_extractor(name, job)], {name: keys[name]})
+            for task in extractions(job, recording, [extractor_of(name, job)], {name: keys[name]})
         ]
         batch.extract(tasks, models, f"Extracting {name} from")
         finished += _publish(name, batch)
@@ -86,7 +86,7 @@ def _with_turns(task: Extraction, turns: Turns) -> Extraction:
 
 def _keyed(name: str, job: Job, archive: Writer) -> Job:
     entry = archive.catalog[job.entry.session]
-    key = feature_keys(entry, entry.recording, [_extractor(name, job)])
+    key = feature_keys(entry, entry.recording, [extractor_of(name, job)])
     archive.catalog.put(entry := entry.with_keys(optional=entry.keys.optional | key))
     return Job(entry, job.source, job.method, job.store)
 
@@ -103,7 +103,7 @@ def _publish(name: str, batch: Batch) -> list[str]:
     for table, by_session in tables.items():
         archive.replace_rows(table, by_session)
     for job in batch.jobs:
-        keys, keeps = job.entry.keys, _extractor(name, job).keeps_features
+        keys, keeps = job.entry.keys, extractor_of(name, job).keeps_features
         stored = {other: key for other, key in keys.optional.items() if keeps or other != name}
         archive.catalog.put(
             job.entry.with_keys(optional=stored, published=keys.published | {name: keys.optional[name]})
@@ -114,9 +114,9 @@ def _publish(name: str, batch: Batch) -> list[str]:
 
 def _tabulate(name: str, job: Job) -> SessionRows:
     features = job.store.read_features(job.entry, [job.entry.keys.optional[name]])
-    tables = _extractor(name, job).tabulate(features)
+    tables = extractor_of(name, job).tabulate(features)
     return {table: session_table(table, job.entry.session, columns) for table, columns in tables.items()}
 
 
-def _extractor(name: str, job: Job) -> OptionalExtractor:
+def extractor_of(name: str, job: Job) -> OptionalExtractor:
     return next(extractor for extractor in optional_extractors(job.settings) if extractor.name == name)

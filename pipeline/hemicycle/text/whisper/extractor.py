@@ -19,7 +19,8 @@ from hemicycle.text.whisper.windows import EDGE_SECONDS, quiet_edge, widened
 from hemicycle.text.words import Words
 
 _MARGIN_SECONDS = 0.4  # of sound around each turn, so that no word is clipped
-_LIGHT_SIZES = ("tiny", "base", "small")
+# Core-seconds per second of speech: measured for small, and scaled by the sizes of the others.
+_PACES = {"tiny": 0.06, "base": 0.12, "small": 0.4, "medium": 1.3, "large": 2.6}
 _LIGHT_MEMORY, _HEAVY_MEMORY = 5 << 29, 6 << 30
 _START_UP_SECONDS = 300
 _SLOWEST_PACE = 30  # seconds of work per second of sound: the largest model on one slow core, with time to spare
@@ -52,9 +53,13 @@ class WordExtractor(OptionalExtractor):
         if self.language and self.language not in known:
             raise UsageError(f"{self.model.name} has no --language {self.language}; give one of {' '.join(known)}")
 
+    def pace(self) -> float:
+        """A model whose name tells no size is taken to be large."""
+        name = self.model.name.rpartition("/")[2].lower()
+        return next((pace for size, pace in _PACES.items() if size in name), _PACES["large"])
+
     def needs(self, seconds: float) -> Needs:
-        is_light = any(size in self.model.name.rpartition("/")[2] for size in _LIGHT_SIZES)
-        memory = _LIGHT_MEMORY if is_light else _HEAVY_MEMORY
+        memory = _LIGHT_MEMORY if self.pace() <= _PACES["small"] else _HEAVY_MEMORY
         return Needs(memory, _START_UP_SECONDS + _SLOWEST_PACE * seconds, gpus=int(self.device == "cuda"))
 
     def extract(self, source: ChunkInput) -> Sequence[Rows]:
