@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+from hemicycle.audio.segments import Segments
 from hemicycle.core.grouping import unit
 from hemicycle.core.labelling import NOBODY
+from hemicycle.core.rows import Features
 from tests.video.filming import CENTRE, CORNER, LEFT, NEURAL, RIGHT, Session, answer, heard_only, speaker_at
 
 ROUNDS = [*range(6)] * 2
@@ -64,3 +66,27 @@ def test_an_interpreter_gets_no_face(seed, neural):
     assert len(set(found.turns.speaker)) == 1
     assert set(found.tracks.speaker) == {NOBODY}
     assert not (found.faceprints or found.thumbnails or found.tracks.speaking.any())
+
+
+def unheard_turns(doing):
+    """Three known members and a new one move their mouths while nothing is heard. The answer, and when that is."""
+    session = Session(neural=True).debate(ROUNDS)
+    times = [session.turn(session.voices[0], (person, doing, CENTRE)) for person in (2, 0, 9, 1, 9)]
+    features = session.features()
+    heard = features[Segments][features[Segments].start < times[0] - 5]
+    return answer(
+        Features.join([Features(heard), features.without(features[Segments], having="voice")]), faces=NEURAL
+    ), times
+
+
+def test_speech_that_was_not_heard_is_found_by_the_lips():
+    found, times = unheard_turns("speaks")
+    known = [speaker_at(found, 12 * person + 5) for person in range(6)]
+    second, first, new, other, again = (speaker_at(found, time) for time in times)
+    assert [first, other, second] == known[:3]
+    assert new == again and new not in known and new in found.faceprints
+
+
+def test_mouths_that_move_in_a_recess_make_no_turns():
+    found, times = unheard_turns("chats")
+    assert found.turns.end.max() < times[0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hemicycle.core.rows import Rows
+from hemicycle.core.rows import Rows, touches
 from hemicycle.media.recording import Chunk, Picture
 from hemicycle.media.video import opened_video
 from hemicycle.models.files import ModelFiles
@@ -17,7 +17,7 @@ from hemicycle.video.difference import DownscaledFrame
 from hemicycle.video.face_models import FaceModel
 from hemicycle.video.keyframes import FAR_SECONDS, KeyframeSkipper
 from hemicycle.video.shots import ShotFinder
-from hemicycle.video.speaking import in_doubt
+from hemicycle.video.speaking import in_doubt, may_speak
 from hemicycle.video.tables import Bounds, Cuts, SpeechCues
 from hemicycle.video.tracker import CLIP_SECONDS, Tracker
 
@@ -78,12 +78,19 @@ def scan(chunk: Chunk, picture: Picture, heard: SpeechCues | None, model: FaceMo
 
 
 class _Attention:
-    """When to watch lips: as speech begins in a new shot, when another speaker may have begun, and now and then."""
+    """When to watch lips: as speech begins in a new shot, when another speaker may have begun, and now and then.
+
+    A mouth that moves during murmur is watched throughout, since only its timing can show that this is speech.
+    """
 
     def __init__(self, pace: _Pace, heard: SpeechCues | None) -> None:
         self._pace = pace
         self._heard = heard
-        self._speech_until = np.maximum.accumulate(heard.speech.end) if heard else np.empty(0)
+        spans = (
+            Rows.join([Rows(rows.start, rows.end) for rows in (heard.speech, heard.murmur)]) if heard else Rows.of([])
+        )
+        self._sounds = spans[np.argsort(spans.start, kind="stable")]
+        self._sound_until = np.maximum.accumulate(self._sounds.end)
         self.begin_shot()
 
     def begin_shot(self) -> None:
@@ -94,10 +101,10 @@ class _Attention:
         earliest = max(time, self._resting_until)
         if self._heard is None:
             return earliest
-        upcoming = np.searchsorted(self._speech_until, earliest - _AROUND_SPEECH)
-        if upcoming == len(self._speech_until):
+        upcoming = np.searchsorted(self._sound_until, earliest - _AROUND_SPEECH)
+        if upcoming == len(self._sound_until):
             return math.inf
-        return max(earliest, float(self._heard.speech.start[upcoming]) - _AROUND_SPEECH)
+        return max(earliest, float(self._sounds.start[upcoming]) - _AROUND_SPEECH)
 
     def spend(self, time: float, tracker: Tracker) -> None:
         self._left -= time - self._last if time - self._last < _SEEKING_GAP else 0
@@ -105,12 +112,17 @@ class _Attention:
         if self._left > 0:
             return
         self._left = _WATCH_SECONDS
-        doubt = in_doubt(tracker.lips_since(self._since), self._pace.sure) if self._heard else not self._pace.thrifty
+        lips = tracker.lips_since(self._since)
+        doubt = in_doubt(lips, self._pace.sure) if self._heard else not self._pace.thrifty
         if doubt and time < self._since + self._pace.longest_watch:
             return
         self._since = math.inf
         if self._heard is None:
             self._resting_until = time + _SOUNDLESS_REST
+            return
+        if touches(Rows.of([(time - _WATCH_SECONDS / 2, time)]), self._heard.murmur)[0]:
+            rest = self._pace.least_rest if may_speak(lips.motion, lips.stir) else self._pace.rest
+            self._resting_until = self._heard.speech.start[self._heard.speech.start > time].min(initial=time + rest)
             return
         later = self._heard.handovers[self._heard.handovers > time - _WATCH_SECONDS / 2]
         self._resting_until = max(later.min(initial=time + self._pace.rest), time + self._pace.least_rest)

@@ -37,9 +37,9 @@ def from_motion(motion: Array, stir: Array) -> Array:
     return (_MOTION_SLOPE * np.log(np.maximum(motion, 1e-6) / rest)).clip(_STILL, _LIVELY)
 
 
-def may_speak(motion: float, stir: float) -> bool:
-    """Whether a mouth moves enough that good timing could show it to be the speaker's."""
-    return bool(from_motion(np.array(motion), np.array(stir)) > _UNLIKELY)
+def may_speak(motion: Array | float, stir: Array | float) -> bool:
+    """Whether any of these mouths moves enough that good timing could show it to be the speaker's."""
+    return bool((from_motion(np.asarray(motion), np.asarray(stir)) > _UNLIKELY).any())
 
 
 def from_timing(sync: Array, steps: Array, lag: float) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hemicycle.core.rows import Array, Rows
 
-PICTURE_VERSION = 5  # raised whenever these tables would differ
+PICTURE_VERSION = 6  # raised whenever these tables would differ
 LAG_STEP = 0.02
 LAGS = np.arange(-40, 41) * LAG_STEP  # seconds by which the sound may follow the lips
 
@@ -84,4 +84,5 @@ class SpeechCues(NamedTuple):
 
     loudness: Loudness
     speech: Rows  # in order of their starts
+    murmur: Rows  # in order, the sound between that rises and falls as if it might be speech too
     handovers: Array  # times at which another speaker may begin

@@ -92,7 +92,7 @@ class PairScorer:
         odds = self._lip_odds(pooled(self.video.lips_track, self._with_lips, self._lip_measures), track, speaker)
         seen = pooled(self.video.embedding_track, self._with_embeddings, self._counted_points)
         seen += _TRACK_PULL * self._track_means[track]
-        mean = seen[:, 1:] / seen[:, :1].clip(1e-6)
+        embedding, described = self._means(seen)
         found = TrackSpeakerPairs(
             spans.start,
             spans.end,
@@ -100,10 +100,18 @@ class PairScorer:
             speaker,
             heard=np.bincount(pair, seconds),
             odds=_one_at_a_time(odds, spans, speaker),
-            embedding=(unit(mean) if self.calibration.recognises else mean).astype(np.float32),
-            described=seen[:, 0] > 0,
+            embedding=embedding,
+            described=described,
         )
         return found, SegmentOverlaps(segment, pair, seconds)
+
+    def track_embeddings(self, tracks: Array) -> tuple[Array, Array]:
+        """These tracks' mean projected embeddings, and whether each has one."""
+        return self._means(self._track_means[tracks])
+
+    def _means(self, counted: Array) -> tuple[Array, Array]:
+        mean = counted[:, 1:] / counted[:, :1].clip(1e-6)
+        return (unit(mean) if self.calibration.recognises else mean).astype(np.float32), counted[:, 0] > 0
 
     def _lip_odds(self, totals: Array, track: Array, speaker: Array) -> Array:
         watched, motion, stir, steps = (totals[:, :4] + 1e-6).T

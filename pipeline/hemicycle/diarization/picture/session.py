@@ -13,6 +13,7 @@ from hemicycle.diarization.picture import fusion, soundless
 from hemicycle.diarization.picture.faceprints import faceprints
 from hemicycle.diarization.picture.pairs import PairScorer
 from hemicycle.diarization.picture.track_labels import TrackAssignment, with_tracks
+from hemicycle.diarization.picture.unheard import with_unheard
 from hemicycle.diarization.voice import speakers as voices
 from hemicycle.models.calibration import VoiceCalibration
 from hemicycle.video.face_calibration import FaceCalibration
@@ -55,7 +56,9 @@ def label(
     scorer = PairScorer(video, segments, faces, projections.get("face"))
     revised = fusion.fuse(heard, scorer, labels, count)
     assignment, face_scorer = fusion.assign_tracks(heard, scorer, revised)
-    found = _with_faces(heard.labelling(revised, count), video, assignment, faces)
+    found = heard.labelling(revised, count)
+    turns, assignment = with_unheard(found.turns, assignment, scorer, face_scorer, new_speakers=count is None)
+    found = _with_faces(replace(found, turns=turns), video, assignment, faces)
     metrics = {
         "sound_lag": scorer.lag,
         "face_odds_alike": face_scorer.for_alike,

@@ -30,7 +30,7 @@ def label(
     talkers = np.unique(track[chosen])
     own = np.isin(video.embedding_track, talkers)
     points = calibration.project(video.embeddings.embedding[own], projection)
-    owner[talkers] = _people(means(renumbered(video.embedding_track[own]), points), calibration, count)
+    owner[talkers] = cluster_faces(means(renumbered(video.embedding_track[own]), points), calibration, count)
     speaker, start, end = owner[track[chosen]], spans.start[chosen], spans.end[chosen]
     resumed = np.r_[np.diff(speaker) == 0, False] & (np.r_[start[1:], np.inf] - end < _CUTAWAY_SECONDS)
     end = np.where(resumed, np.r_[start[1:], 0], np.minimum(end, np.r_[start[1:], np.inf]))
@@ -54,7 +54,10 @@ def _liveliest(spans: Rows, motion: Array) -> Array:
     return order[((motion > 0) & ~outdone)[order]]
 
 
-def _people(points: Array, calibration: FaceCalibration, count: int | None) -> Array:
+def cluster_faces(points: Array, calibration: FaceCalibration, count: int | None) -> Array:
+    """Labels for (n, k) projected embeddings, by average linkage. `count` fixes the number of clusters."""
+    if len(points) == 1:
+        return np.zeros(1, int)
     from sklearn.cluster import AgglomerativeClustering, Birch
 
     views = Birch(threshold=_SAME_VIEW * calibration.stranger_distance, n_clusters=None).fit(points)
