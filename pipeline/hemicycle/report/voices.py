@@ -70,7 +70,9 @@ def clip_spans(session: StoredSession, entry: Entry) -> dict[int, Interval]:
     """The stretch of the recording that stands for each speaker's voice, in order of time."""
     if not (entry.recording.sound and session.turns):
         return {}
-    middles = sorted((_middle(*stretch), speaker) for speaker, stretch in clearest_stretches(session.turns).items())
+    middles = sorted(
+        (middle(stretch, CLIP_SECONDS), speaker) for speaker, stretch in clearest_stretches(session.turns).items()
+    )
     erased = is_erased(entry, as_rows(span for span, _ in middles))
     return {speaker: span for (span, speaker), is_gone in zip(middles, erased, strict=True) if not is_gone}
 
@@ -86,6 +88,8 @@ def _levelled(clips: Iterable[Array]) -> Iterator[Array]:
         yield np.zeros(_GAP_SECONDS * SAMPLE_RATE, np.float32)
 
 
-def _middle(start: float, end: float) -> Interval:
-    spare = max(end - start - CLIP_SECONDS, 0) / 2
+def middle(stretch: Interval, seconds: float) -> Interval:
+    """At most this long. At a turn's start, the camera and the microphone may still be on someone else."""
+    start, end = stretch
+    spare = max(end - start - seconds, 0) / 2
     return start + spare, end - spare

@@ -59,12 +59,16 @@ class Cards {
     const highlight = () => session.highlight(session.highlighted === speaker ? null : speaker);
     const spoken = `${spokenLength(speaker.seconds)} · ${counted(speaker.turns, "turn")}`;
     const more = this.moreActions(speaker);
-    const body = element("div", {},
+    const body = element(
+      "div",
+      {},
       element("h3", {}, speaker.link ? element("a", { href: speaker.link }, speaker.label) : speaker.label),
       element("small", {}, details(speaker).join(" · ")),
       element("p", { className: "share" }, element("small", {}, spoken), element("strong", {}, percent(share))),
       element("span", { className: "bar", "--share": share }),
-      element("p", { className: "actions" },
+      element(
+        "p",
+        { className: "actions" },
         speaker.voice && voiceButton(speaker.voice),
         button("Next turn", playNext),
         button("Highlight", highlight, { className: "highlight" }),

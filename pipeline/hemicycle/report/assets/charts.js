@@ -41,9 +41,18 @@ function drawSeats(box, shares) {
     taken = Math.round((SEATS.length * reached) / total);
     return svgElement("g", { fill: share.colour }, ...SEATS.slice(first, taken).map(seat));
   });
-  const caption = [svgElement("text", { y: -8 }, spokenLength(total)), svgElement("text", { y: 2 }, "of speaking time")];
+  const caption = [
+    svgElement("text", { y: -8 }, spokenLength(total)),
+    svgElement("text", { y: 2 }, "of speaking time"),
+  ];
   const entry = ({ label, seconds, colour }) =>
-    element("li", {}, dot(colour), element("span", { className: "clip" }, label), element("small", {}, percent(seconds / total)));
+    element(
+      "li",
+      {},
+      dot(colour),
+      element("span", { className: "clip" }, label),
+      element("small", {}, percent(seconds / total)),
+    );
   box.replaceChildren(
     svgElement("svg", { class: "seats", viewBox: "-101 -101 202 106", "aria-hidden": true }, ...benches, ...caption),
     element("ul", { className: "legend" }, ...shares.map(entry)),

@@ -25,7 +25,11 @@ function parseTime(text) {
 
 // As people say it: 0.3 s, 48 s, 3 min 20 s, 2 h 5 min, 1,200 h.
 function spokenLength(seconds) {
-  const units = (...amounts) => amounts.filter(([amount]) => amount).flat().join(" ");
+  const units = (...amounts) =>
+    amounts
+      .filter(([amount]) => amount)
+      .flat()
+      .join(" ");
   const [whole, minutes] = [Math.round(seconds), Math.round(seconds / 60)];
   if (seconds < 9.95) return `${Number(seconds.toFixed(1))} s`;
   if (whole < 3600) return units([Math.floor(whole / 60), "min"], [whole % 60, "s"]);

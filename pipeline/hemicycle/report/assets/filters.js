@@ -10,7 +10,15 @@ class SpeakingTime {
   constructor({ sessions, people, memberships, spoken }, onChange) {
     this.everySession = sessions;
     this.everyRow = spoken.map(([session, speaker, person, membership, inChair, turns, seconds]) => {
-      return { session: sessions[session], speaker, person: people[person], ...memberships[membership], inChair, turns, seconds };
+      return {
+        session: sessions[session],
+        speaker,
+        person: people[person],
+        ...memberships[membership],
+        inChair,
+        turns,
+        seconds,
+      };
     });
     // A facet is something to filter or group by: {name, heading, value(session or row)}.
     const facets = (kind, rows) =>
@@ -20,7 +28,10 @@ class SpeakingTime {
         value: ({ extra }) => (Object.hasOwn(extra, column) && extra[column]) || null,
       }));
     this.sessionFacets = facets("session", sessions);
-    this.personFacets = [{ name: "party", heading: "Party", value: (row) => row.party }, ...facets("person", memberships)];
+    this.personFacets = [
+      { name: "party", heading: "Party", value: (row) => row.party },
+      ...facets("person", memberships),
+    ];
     this.form = byId("filters");
     this.#addControls();
     const apply = () => {
@@ -57,7 +68,8 @@ class SpeakingTime {
       ...(this.everySession.some((session) => session.date) ? [day("since", "From"), day("until", "To")] : []),
       ...this.sessionFacets.map((facet) => choice(facet, this.everySession)),
       ...this.personFacets.map((facet) => choice(facet, this.everyRow)),
-      this.everyRow.some((row) => row.inChair) && element("label", { className: "tick" }, chair, "Leave out time in the chair"),
+      this.everyRow.some((row) => row.inChair) &&
+        element("label", { className: "tick" }, chair, "Leave out time in the chair"),
     ].filter(Boolean);
     this.form.prepend(...labels);
     this.form.hidden = !labels.length;
@@ -99,6 +111,9 @@ function totalsBy(rows, key) {
 }
 
 // A table's column of a facet's values in totals. A person's party, say, may change between sessions.
-const facetColumn = ({ heading, value }) => ({ heading, value: (total) => distinct(total.rows.map(value)).join(", ") || null });
+const facetColumn = ({ heading, value }) => ({
+  heading,
+  value: (total) => distinct(total.rows.map(value)).join(", ") || null,
+});
 const newestFirst = (a, b) => (b.date ?? "").localeCompare(a.date ?? "") || collator.compare(a.id, b.id);
 const speakerLink = (row) => `${row.session.link}#speaker=${row.speaker}`;

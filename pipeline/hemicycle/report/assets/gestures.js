@@ -43,8 +43,10 @@ function listenToGestures(timeline) {
   box.addEventListener("wheel", (event) => {
     const { deltaX, deltaY } = event;
     // Browsers report a pinch on a touchpad as the wheel with Ctrl. The plain wheel is left to scroll the page.
-    if (event.ctrlKey || event.metaKey) timeline.zoom(Math.exp(clamp(-deltaY / 100, -0.4, 0.4)), timeline.timeAt(event.offsetX));
-    else if (Math.abs(deltaX) > Math.abs(deltaY)) timeline.show(timeline.from + (deltaX / timeline.width) * timeline.span);
+    if (event.ctrlKey || event.metaKey)
+      timeline.zoom(Math.exp(clamp(-deltaY / 100, -0.4, 0.4)), timeline.timeAt(event.offsetX));
+    else if (Math.abs(deltaX) > Math.abs(deltaY))
+      timeline.show(timeline.from + (deltaX / timeline.width) * timeline.span);
     else return;
     event.preventDefault();
   });

@@ -6,7 +6,9 @@ const PEOPLE_CHARTED = 10;
 const data = pageData();
 const spoken = new SpeakingTime(data, show);
 const calendar = new Calendar(byId("calendar"));
-const listings = Object.fromEntries([...document.querySelectorAll(".listing")].map((one) => [one.id, new Listing(one)]));
+const listings = Object.fromEntries(
+  [...document.querySelectorAll(".listing")].map((one) => [one.id, new Listing(one)]),
+);
 const groupings = spoken.personFacets.filter((facet) => spoken.everyRow.some(facet.value));
 
 function show() {
@@ -46,7 +48,10 @@ function showShares(people) {
     const key = facet ? facet.value(person.rows.at(-1)) : person.key;
     return key ? colourOf(order.indexOf(key)) : GREY;
   };
-  drawBars(byId("leaders"), people.slice(0, PEOPLE_CHARTED).map((person) => ({ ...person, colour: colour(person) })));
+  drawBars(
+    byId("leaders"),
+    people.slice(0, PEOPLE_CHARTED).map((person) => ({ ...person, colour: colour(person) })),
+  );
 }
 
 function showSessions() {
@@ -106,6 +111,9 @@ byId("grouping").addEventListener("change", ({ target }) => {
   address.set({ by: target.value });
   show();
 });
-listings.failures.show(["source", "stage", "reason"].map((key) => ({ heading: capitalised(key), value: (row) => row[key] })), data.failures);
+listings.failures.show(
+  ["source", "stage", "reason"].map((key) => ({ heading: capitalised(key), value: (row) => row[key] })),
+  data.failures,
+);
 if (data.stages.length) showThroughput();
 show();

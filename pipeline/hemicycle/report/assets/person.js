@@ -10,7 +10,10 @@ const listing = new Listing(byId("sessions"));
 function show() {
   const sessions = totalsBy(spoken.rows, (row) => row.session).sort((a, b) => newestFirst(a.key, b.key));
   for (const session of sessions) session.link = `../${speakerLink(session.rows[0])}`;
-  const inChair = sum(spoken.rows.filter((row) => row.inChair), "seconds");
+  const inChair = sum(
+    spoken.rows.filter((row) => row.inChair),
+    "seconds",
+  );
   showFacts(byId("facts"), {
     [sessions.length === 1 ? "Session" : "Sessions"]: count(sessions.length),
     [sum(sessions, "turns") === 1 ? "Turn" : "Turns"]: count(sum(sessions, "turns")),

@@ -31,8 +31,14 @@ function showDoubtfulTurns() {
   const wrongSeconds = ({ start, end, confidence }) => (1 - confidence) * (end - start);
   const turns = session.turns.filter(wrongSeconds).sort((a, b) => wrongSeconds(b) - wrongSeconds(a));
   const row = (turn) =>
-    element("tr", {},
-      element("td", {}, button(clock(turn.start), () => playTurn(turn))),
+    element(
+      "tr",
+      {},
+      element(
+        "td",
+        {},
+        button(clock(turn.start), () => playTurn(turn)),
+      ),
       element("td", {}, dot(turn.speaker.colour), ` ${turn.speaker.label}`),
       element("td", { className: "number" }, spokenLength(turn.end - turn.start)),
       element("td", { className: "number" }, percent(turn.confidence)),
@@ -79,7 +85,8 @@ onKeys(byId("timeline"), {
   Home: () => player.seek(0),
   End: () => player.seek(session.duration),
 });
-for (const control of document.querySelectorAll("[data-key]")) control.addEventListener("click", PAGE_KEYS[control.dataset.key]);
+for (const control of document.querySelectorAll("[data-key]"))
+  control.addEventListener("click", PAGE_KEYS[control.dataset.key]);
 
 // Playing carries the selection along. A seek leaves it, so that an edge can be moved to anywhere.
 player.video.addEventListener("timeupdate", () => {

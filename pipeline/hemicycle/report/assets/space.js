@@ -14,14 +14,30 @@ function spacePlot(canvas, session, player) {
 
   function drawLabels(pen, inks) {
     const taken = [];
-    Object.assign(pen, { globalAlpha: 1, fillStyle: inks.ink, strokeStyle: inks.wash, lineWidth: 4, lineJoin: "round" });
+    Object.assign(pen, {
+      globalAlpha: 1,
+      fillStyle: inks.ink,
+      strokeStyle: inks.wash,
+      lineWidth: 4,
+      lineJoin: "round",
+    });
     for (const speaker of session.highlighted ? [session.highlighted] : session.speakers.slice(0, NAMED_CLOUDS)) {
       const own = session.points.filter((point) => point.speaker === speaker);
       if (!own.length) continue;
-      const [x, y] = place({ x: quantile(own.map(({ x }) => x), 0.5), y: quantile(own.map(({ y }) => y), 0.9) });
+      const [x, y] = place({
+        x: quantile(
+          own.map(({ x }) => x),
+          0.5,
+        ),
+        y: quantile(
+          own.map(({ y }) => y),
+          0.9,
+        ),
+      });
       const { width } = pen.measureText(speaker.label);
       const [left, line] = [clamp(x - width / 2, 4, canvas.clientWidth - width - 4), y - 16];
-      if (taken.some((other) => Math.abs(other.line - line) < 14 && other.left < left + width && left < other.right)) continue;
+      if (taken.some((other) => Math.abs(other.line - line) < 14 && other.left < left + width && left < other.right))
+        continue;
       taken.push({ left, right: left + width, line });
       pen.strokeText(speaker.label, left, line);
       pen.fillText(speaker.label, left, line);

@@ -66,7 +66,8 @@ class Timeline {
     const lanes = own.map((speaker) => ({ ...speaker, rows: visible.filter((turn) => turn.speaker === speaker) }));
     const rest = visible.filter((turn) => !own.includes(turn.speaker));
     if (rest.length) lanes.push({ label: `${new Set(rest.map((turn) => turn.speaker)).size} others`, rows: rest });
-    if (shots.length) lanes[this.laneCount] = { label: "Shots", rows: shots.filter((shot) => inView(shot) > 0), pale: true };
+    if (shots.length)
+      lanes[this.laneCount] = { label: "Shots", rows: shots.filter((shot) => inView(shot) > 0), pale: true };
     return lanes;
   }
 
@@ -98,7 +99,8 @@ class Timeline {
       }
     }
     pen.globalAlpha = 1;
-    if (lane.rows.includes(this.session.selected)) this.#outline(pen, inks, this.draft ?? this.session.selected, y, height);
+    if (lane.rows.includes(this.session.selected))
+      this.#outline(pen, inks, this.draft ?? this.session.selected, y, height);
     pen.fillStyle = lane.colour ?? inks.rule;
     pen.beginPath();
     pen.arc(7, y + height / 2, 5, 0, 2 * Math.PI);

@@ -19,7 +19,13 @@ class Session extends EventTarget {
     this.speakers.sort((a, b) => a.rank - b.rank);
     for (const speaker of this.speakers) speaker.colour = colourOf(speaker.rank);
     this.numbered = new Map(this.speakers.flatMap((speaker) => speaker.numbers.map((number) => [number, speaker])));
-    const span = ([start, end, number, confidence]) => ({ start, end, number, confidence, speaker: this.numbered.get(number) });
+    const span = ([start, end, number, confidence]) => ({
+      start,
+      end,
+      number,
+      confidence,
+      speaker: this.numbered.get(number),
+    });
     this.turns = data.turns.map(span);
     this.shots = data.shots.map(span);
     this.points = data.points.map(([start, number, x, y]) => ({ start, speaker: this.numbered.get(number), x, y }));
@@ -69,7 +75,10 @@ class Session extends EventTarget {
 
   // What has become of a turn from before the data was last loaded, if its speaker still has some of it.
   successorOf(turn) {
-    return this.closestTo(turn, this.turns.filter(({ number }) => number === turn.number));
+    return this.closestTo(
+      turn,
+      this.turns.filter(({ number }) => number === turn.number),
+    );
   }
 
   // The turn that is most like a stretch, by their common time over their joint time.

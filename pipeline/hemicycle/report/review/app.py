@@ -22,7 +22,7 @@ from hemicycle.report.review.queue import Queue
 from hemicycle.report.review.snapshot import Snapshot, Snapshots
 from hemicycle.report.session import session_facts
 from hemicycle.report.transcript import transcript_script
-from hemicycle.report.voices import clearest_stretches
+from hemicycle.report.voices import clearest_stretches, middle
 
 _ASSETS = Path(__file__).parents[1] / "assets"
 _LARGEST_EDIT = 1 << 16  # bytes
@@ -130,9 +130,9 @@ def _editing_routes(snapshots: Snapshots) -> Blueprint:
         speakers = snapshot.longest_speakers(person)
         speakers.sort(key=lambda row: (row["session"] != asked[0], asked != (row["session"], row["speaker"])))
         session, speaker = snapshot.session(speakers[0]["session"]), speakers[0]["speaker"]
-        start, end = clearest_stretches(session.turns)[speaker]
+        start, end = middle(clearest_stretches(session.turns)[speaker], _SAMPLE_SECONDS)
         face = snapshot.samples(session)[speaker].face
-        return {"session": session.id, "start": start, "end": min(end, start + _SAMPLE_SECONDS), "face": face}
+        return {"session": session.id, "start": start, "end": end, "face": face}
 
     @routes.get("/history.json")
     def decisions() -> list[Row]:

@@ -6,7 +6,11 @@ const SOMEBODY_NEW = { label: "Somebody new", note: "without a name", to: {} };
 // Whom the chooser offers: names suggested for `person`, those `nearby`, the rest of the archive, and the register.
 async function candidates({ person = null, nearby = [] }) {
   const known = await server.get("choices.json").catch(() => ({ people: [], members: [], suggestions: [] }));
-  const named = (note) => (row) => ({ label: row.name, note: note(row), to: { name: row.name, official_id: row.official_id } });
+  const named = (note) => (row) => ({
+    label: row.name,
+    note: note(row),
+    to: { name: row.name, official_id: row.official_id },
+  });
   const ofArchive = (note) => (row) => ({ ...row, note: note(row), to: { person: row.person } });
   const here = new Set([person, ...nearby.map((speaker) => speaker.person)]);
   return [
@@ -27,10 +31,16 @@ async function nameSomeone(who, { nearby, speaker } = {}) {
   let scope = "person";
   if (who.name && speaker) {
     const everywhere = `In ${counted(who.sessions, "session")}, keeping the party`;
-    const whole = choice.to.person ? `Merge ${who.label} into ${choice.label}` : `Rename ${who.label} to ${choice.label}`;
+    const whole = choice.to.person
+      ? `Merge ${who.label} into ${choice.label}`
+      : `Rename ${who.label} to ${choice.label}`;
     scope = await ask("Is the name wrong, or the speaker?", [
       { label: whole, note: everywhere, value: "person" },
-      { label: `Move this speaker to ${choice.label}`, note: `Only here; ${who.label} stays as they are elsewhere`, value: "speaker" },
+      {
+        label: `Move this speaker to ${choice.label}`,
+        note: `Only here; ${who.label} stays as they are elsewhere`,
+        value: "speaker",
+      },
     ]);
   }
   if (scope === "person") await server.edit(() => ({ type: "rename", person: who.person, to: choice.to }));

@@ -19,7 +19,8 @@ function showDialog(dialog, title, listen) {
 // Answers are {label, note, value}.
 function ask(question, answers) {
   return showDialog(byId("question"), question, (answer) => {
-    const option = ({ label, note, value }) => button(element("span", {}, label, element("small", {}, note)), () => answer(value));
+    const option = ({ label, note, value }) =>
+      button(element("span", {}, label, element("small", {}, note)), () => answer(value));
     byId("answers").replaceChildren(...answers.map(option));
   });
 }
@@ -62,9 +63,13 @@ function choose(title, options, { span = null, text = "", takesNew = true } = {}
   typed.oninput = show;
   list.replaceChildren();
   byId("times").hidden = !span;
-  for (const [field, time] of [[byId("from"), span?.start], [byId("until"), span?.end]]) {
+  for (const [field, time] of [
+    [byId("from"), span?.start],
+    [byId("until"), span?.end],
+  ]) {
     field.value = clock(time ?? 0, 2);
-    field.oninput = () => field.setCustomValidity(Number.isNaN(parseTime(field.value)) ? "Write a time such as 1:02.5" : "");
+    field.oninput = () =>
+      field.setCustomValidity(Number.isNaN(parseTime(field.value)) ? "Write a time such as 1:02.5" : "");
     field.oninput();
   }
   typed.onkeydown = (event) => {

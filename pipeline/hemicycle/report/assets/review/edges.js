@@ -17,7 +17,8 @@ function letEdgesBeDragged(timeline, onMoved) {
   }
 
   // These listen while the event is captured, and so come before the timeline's own gestures.
-  const listen = (kind, act) => box.parentElement.addEventListener(kind, (event) => box.contains(event.target) && act(event), true);
+  const listen = (kind, act) =>
+    box.parentElement.addEventListener(kind, (event) => box.contains(event.target) && act(event), true);
   listen("pointerdown", (event) => {
     const edge = !event.button && event.isPrimary && edgeAt(event);
     if (!edge) return;

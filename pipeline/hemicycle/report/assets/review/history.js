@@ -9,7 +9,11 @@ const COLUMNS = [
   { heading: "Decision", value: (row) => row.text },
   { heading: "Time", value: (row) => new Date(row.time).toLocaleString("sv"), kind: "short", minor: true }, // as in ISO 8601
   { heading: "Source", value: (row) => row.source, kind: "short", minor: true },
-  { heading: "Undo", value: (row) => (row.can_undo ? undoButton(row) : row.undone_by && `undone by ${row.undone_by}`), kind: "short" },
+  {
+    heading: "Undo",
+    value: (row) => (row.can_undo ? undoButton(row) : row.undone_by && `undone by ${row.undone_by}`),
+    kind: "short",
+  },
 ];
 
 server.refresh = async () => {

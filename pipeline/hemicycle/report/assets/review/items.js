@@ -25,9 +25,14 @@ const ITEM_KINDS = {
     heading: "Duplicates",
     describe: ({ people: [kept, other], cause }) => ({
       title: `Is ${other.label} also ${kept.label}?`,
-      note: cause === "name" ? "Their names are nearly the same." : "Their voices are alike, but not enough to be linked.",
+      note:
+        cause === "name" ? "Their names are nearly the same." : "Their voices are alike, but not enough to be linked.",
       tools: [
-        { label: "One person", key: "c", act: edit({ type: "rename", person: other.person, to: { person: kept.person } }) },
+        {
+          label: "One person",
+          key: "c",
+          act: edit({ type: "rename", person: other.person, to: { person: kept.person } }),
+        },
         { label: "Two people", key: "x", act: edit({ type: "apart", first: kept.person, second: other.person }) },
       ],
     }),
@@ -43,7 +48,11 @@ const ITEM_KINDS = {
           key: String(at + 1),
           act: edit({ type: "move", session, speaker, to: { name, official_id } }),
         })),
-        { label: "Somebody else…", key: "n", act: () => nameSomeone(who, { speaker: { session, numbers: [speaker] } }) },
+        {
+          label: "Somebody else…",
+          key: "n",
+          act: () => nameSomeone(who, { speaker: { session, numbers: [speaker] } }),
+        },
       ],
     }),
   },
@@ -69,11 +78,14 @@ const ITEM_KINDS = {
 };
 
 const describeItem = (item, suggestions = []) => ITEM_KINDS[item.kind].describe(item, suggestions);
-const itemKey = (item) => item && JSON.stringify([item.kind, item.people.map(({ person }) => person), item.session, item.start]);
+const itemKey = (item) =>
+  item && JSON.stringify([item.kind, item.people.map(({ person }) => person), item.session, item.start]);
 
 // For each of the item's people, where to hear them: {who, session, start, end, face}.
 function stretchesOf(item, session) {
   const asked = new URLSearchParams({ session: item.session ?? session, speaker: item.speaker ?? "" });
   const own = item.kind === "turn" && { start: item.start, end: item.end };
-  return Promise.all(item.people.map(async (who) => ({ who, ...(await server.get(`samples/${who.person}.json?${asked}`)), ...own })));
+  return Promise.all(
+    item.people.map(async (who) => ({ who, ...(await server.get(`samples/${who.person}.json?${asked}`)), ...own })),
+  );
 }

@@ -13,7 +13,9 @@ function cue(stretch, plays) {
   }
   if (plays) player.play(stretch.start, stretch.end);
   else player.seek(stretch.start);
-  [...byId("stretches").children].forEach((control, index) => (control.ariaPressed = String(stretches[index] === stretch)));
+  [...byId("stretches").children].forEach(
+    (control, index) => (control.ariaPressed = String(stretches[index] === stretch)),
+  );
 }
 
 // Of an item's two people, the one who was not heard last.
@@ -55,7 +57,12 @@ async function showItem() {
   const control = (stretch) => {
     const face = portrait({ ...stretch.who, face: stretch.face?.replace("../", "") });
     const where = element("small", {}, `${stretch.session} · ${clock(stretch.start)}`);
-    return element("button", { onclick: () => cue(stretch, true) }, face, element("span", {}, stretch.who.label, where));
+    return element(
+      "button",
+      { onclick: () => cue(stretch, true) },
+      face,
+      element("span", {}, stretch.who.label, where),
+    );
   };
   byId("stretches").replaceChildren(...found.map(control));
   if (found.length) cue(found[0], isListening);
@@ -75,7 +82,10 @@ function goTo(index, before = items[at]) {
 
 function showKinds(counts) {
   const total = Object.values(counts).reduce((a, b) => a + b);
-  const kinds = [["", "All", total], ...Object.entries(ITEM_KINDS).map(([kind, { heading }]) => [kind, heading, counts[kind]])];
+  const kinds = [
+    ["", "All", total],
+    ...Object.entries(ITEM_KINDS).map(([kind, { heading }]) => [kind, heading, counts[kind]]),
+  ];
   const control = ([kind, heading, number]) => {
     const filter = () => {
       address.set({ kind });
@@ -86,7 +96,11 @@ function showKinds(counts) {
   };
   keepingFocus(byId("kinds"), () => byId("kinds").replaceChildren(...kinds.map(control)));
   const rest = (counts[address.get("kind")] ?? total) - items.length;
-  byId("rest").textContent = rest ? `${count(rest)} more will move up as these are settled.` : items.length ? "" : "Nothing is left.";
+  byId("rest").textContent = rest
+    ? `${count(rest)} more will move up as these are settled.`
+    : items.length
+      ? ""
+      : "Nothing is left.";
 }
 
 // The current item stays if it is still there. If it was settled, the next takes its place.
@@ -96,7 +110,9 @@ server.refresh = async (keepsItem = true) => {
   const before = items[at] ?? null;
   items = queue.items;
   const row = (item, index) =>
-    element("li", { id: `item-${index}`, role: "option", onclick: () => goTo(index) },
+    element(
+      "li",
+      { id: `item-${index}`, role: "option", onclick: () => goTo(index) },
       element("span", {}, describeItem(item).title, element("small", {}, describeItem(item).note)),
       element("strong", { className: "number" }, spokenLength(item.seconds)),
     );
@@ -109,7 +125,9 @@ server.refresh = async (keepsItem = true) => {
 const useTool = (key) => () => items.length && tools.find((tool) => tool.key === key)?.act();
 onKeys(document, {
   ...Object.fromEntries([..."cgnmxo12", "Delete"].map((key) => [key, useTool(key)])),
-  ...Object.fromEntries(Object.entries({ ArrowUp: -1, k: -1, ArrowDown: 1, j: 1 }).map(([key, step]) => [key, () => goTo(at + step)])),
+  ...Object.fromEntries(
+    Object.entries({ ArrowUp: -1, k: -1, ArrowDown: 1, j: 1 }).map(([key, step]) => [key, () => goTo(at + step)]),
+  ),
   Backspace: useTool("Delete"),
   r: playAgain,
   " ": () => (player.isPlaying ? player.video.pause() : playAgain()),
@@ -117,7 +135,10 @@ onKeys(document, {
 for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => (isListening = true), true);
 player.video.addEventListener("loadedmetadata", ({ target }) => target.classList.toggle("sound", !target.videoWidth));
 if (address.get("session")) {
-  byId("scope").append(`, in ${address.get("session")} · `, element("a", { href: "queue.html" }, "show the whole archive"));
+  byId("scope").append(
+    `, in ${address.get("session")} · `,
+    element("a", { href: "queue.html" }, "show the whole archive"),
+  );
 }
 at = parseInt(address.get("at")) || 0;
 server.refresh().catch((error) => server.say(error.message, { isFault: true }));

@@ -26,7 +26,7 @@ function editTurn(type, details = () => ({})) {
   const pressedOn = currentTurn();
   if (!pressedOn) return sayHowToSelect();
   return server.edit(() => {
-    const turn = session.turns.includes(pressedOn) ? pressedOn : session.successorOf(pressedOn) ?? pressedOn;
+    const turn = session.turns.includes(pressedOn) ? pressedOn : (session.successorOf(pressedOn) ?? pressedOn);
     return { ...turnEdit(type, data.id, turn), ...details(turn, time) };
   });
 }
@@ -51,7 +51,11 @@ async function addTurn() {
 const withTurn = (act) => () => (currentTurn() ? act(currentTurn()) : sayHowToSelect());
 const TURN_TOOLS = [
   { label: "Confirm", key: "c", act: () => editTurn("confirm") },
-  { label: "Give to…", key: "g", act: withTurn((turn) => giveTurn(data.id, turn, turn.speaker.person, speakersNear(turn.start))) },
+  {
+    label: "Give to…",
+    key: "g",
+    act: withTurn((turn) => giveTurn(data.id, turn, turn.speaker.person, speakersNear(turn.start))),
+  },
   { label: "Start here", key: "[", act: () => editTurn("edges", (turn, time) => ({ to: [time, turn.end] })) },
   { label: "End here", key: "]", act: () => editTurn("edges", (turn, time) => ({ to: [turn.start, time] })) },
   { label: "Split", key: "s", act: split },
@@ -67,7 +71,8 @@ function speakerTools(card) {
     {
       label: card.in_chair ? "Not chair" : "Chair",
       key: "h",
-      act: () => server.edit(() => ({ type: "chair", session: data.id, speaker: card.numbers[0], is_chair: !card.in_chair })),
+      act: () =>
+        server.edit(() => ({ type: "chair", session: data.id, speaker: card.numbers[0], is_chair: !card.in_chair })),
     },
   ];
   return card.person ? tools : []; // someone who was forgotten has none
@@ -86,7 +91,10 @@ function showSelected() {
 
 const tools = [...TURN_TOOLS, ...SPEAKER_TOOLS, { label: "Undo", key: "u", act: () => server.undo() }];
 byId("tools").append(...tools.map(toolButton));
-onKeys(document, { ...Object.fromEntries(tools.map(({ key, act }) => [key, act])), Backspace: () => editTurn("delete") });
+onKeys(document, {
+  ...Object.fromEntries(tools.map(({ key, act }) => [key, act])),
+  Backspace: () => editTurn("delete"),
+});
 cards.moreActions = (card) => speakerTools(card).map(({ label, act }) => button(label, act));
 session.addEventListener("look", showSelected);
 letEdgesBeDragged(timeline, (turn, to) => server.edit(() => ({ ...turnEdit("edges", data.id, turn), to })));

@@ -35,7 +35,10 @@ class Stream {
 
   #holds(number) {
     const { buffered } = this.buffer;
-    const [start, end] = [number * this.about.seconds, Math.min((number + 1) * this.about.seconds, this.about.duration)];
+    const [start, end] = [
+      number * this.about.seconds,
+      Math.min((number + 1) * this.about.seconds, this.about.duration),
+    ];
     for (let at = 0; at < buffered.length; at++) {
       if (buffered.start(at) <= start + NEAR && end - NEAR <= buffered.end(at)) return true;
     }
@@ -45,7 +48,10 @@ class Stream {
   // The segments that are needed soon, in order.
   #wanted() {
     const { video, time } = this.player;
-    const first = Math.min(Math.floor((video.readyState ? video.currentTime : time) / this.about.seconds), this.about.count - 1);
+    const first = Math.min(
+      Math.floor((video.readyState ? video.currentTime : time) / this.about.seconds),
+      this.about.count - 1,
+    );
     const numbers = Array.from({ length: video.paused ? 2 : 1 + SEGMENTS_AHEAD }, (_, step) => first + step);
     return numbers.filter((number) => number < this.about.count);
   }
@@ -60,7 +66,9 @@ class Stream {
       return;
     }
     this.#loading = { number, abort: new AbortController() };
-    await this.#load(number, this.#loading.abort.signal).catch((error) => error.name === "AbortError" || this.#fail(error));
+    await this.#load(number, this.#loading.abort.signal).catch(
+      (error) => error.name === "AbortError" || this.#fail(error),
+    );
     this.#loading = null;
     this.#fill();
   }
@@ -68,7 +76,10 @@ class Stream {
   async #load(number, signal) {
     const bytes = await (await server.fetch(`${this.path}/${number}.mp4`, { signal })).arrayBuffer();
     const start = number * this.about.seconds;
-    for (const [from, to] of [[0, start - KEPT_SECONDS], [start + KEPT_SECONDS, this.about.duration]]) {
+    for (const [from, to] of [
+      [0, start - KEPT_SECONDS],
+      [start + KEPT_SECONDS, this.about.duration],
+    ]) {
       if (from < to) await this.#update(() => this.buffer.remove(from, to));
     }
     this.buffer.timestampOffset = start;
