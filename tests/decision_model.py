@@ -59,7 +59,7 @@ class Trial:
 
     def play(self, length):
         self.run = runner(InProcessEngine(None, 1), self.place)
-        self.fresh_names = (f"Member <{number}>" for number in count(1))
+        self.fresh_names = (f"{Random(_).getrandbits(96):024x}" for _ in count())  # none is a misspelling of another
         self.run(self.excerpt(self.file, 0, self.window[1]))
         moves = [self.give] * 4 + [self.rename, self.delete, self.forget, self.forget]
         moves += [self.undo] * 3 + [self.relabel, self.change_file, self.change_file]

@@ -193,3 +193,12 @@ def test_a_voice_whose_speech_was_given_away_links_nobody_to_what_is_left(chambe
     chamber.name("Member 2", "--session", "monday", "--at", 29)
     chamber.hear("tuesday", 0, 1)
     assert chamber.names("tuesday") == [None, None]
+
+
+def test_an_erasure_spares_a_like_name_that_has_other_speech_to_come_back_to(two_days):
+    two_days.name("Member 2", "--session", "monday", "--speaker", 2)
+    two_days.name("Member 1", "--session", "monday", "--from", 55, "--to", 60)
+    two_days.name("--delete", "--session", "monday", "--at", 40)
+    command("forget", two_days.path, "--person", "Member 1")
+    command("undo", two_days.path, 3)
+    assert (30, 55, "Member 2") in two_days.said("monday")

@@ -65,6 +65,7 @@ class ErasedSpeaker(Struct, frozen=True, omit_defaults=True):
     spans: Intervals
     overlapped: Intervals = []
     seen: Intervals = []
+    recording: str = ""  # what the times refer to, if they were found after the decision was made
 
     @property
     def alone(self) -> Intervals:

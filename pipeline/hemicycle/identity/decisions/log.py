@@ -109,7 +109,7 @@ class Log:
             cut
             for decision in self._about.get(entry.session, ())
             for speaker in decision.erased.get(entry.session, ())
-            if (cut := speaker.within(entry.shared_with(decision.recordings[entry.session])))
+            if (cut := speaker.within(entry.shared_with(speaker.recording or decision.recordings[entry.session])))
         ]
 
     def decoded(self, decision: Decision, session: str) -> list[Claim]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from hemicycle.archive.reader import Archive
 from hemicycle.core.intervals import common, less, seconds, united
 from hemicycle.core.names import same_name
 from hemicycle.core.progress import clock, counted, some
+from hemicycle.core.time_maps import carried
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
 from hemicycle.identity.decisions.editor import Editor
-from hemicycle.identity.decisions.facts import Apart, Disputed, Fact, Identity, Merged, Named, Party, Role
+from hemicycle.identity.decisions.facts import Apart, Disputed, Fact, Identity, Merged, Named, Party, Role, name_key
 from hemicycle.identity.decisions.log import Decision, Forgetting, Log
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.sessions import links_within
@@ -82,7 +84,7 @@ def forget_person(editor: Editor, who: str | int) -> Subject:
     erase_forgotten_time(editor, found.sessions)
     editor.describe(f"Forgot a person who spoke in {counted(len(found.sessions), 'session')}")
     editor.decision.forgetting = Forgetting(sorted(ids), identities=_all_names(log, found.identity))
-    _strike(log, ids | _left_without_speech(editor), identities=editor.decision.forgetting.identities)
+    _strike(log, ids | _misspellings(editor, ids), identities=editor.decision.forgetting.identities)
     editor.decision.facts = [fact for fact in editor.decision.facts if fact.person not in ids]
     for decision in log.decisions:
         if decision.register and (member := _member_in(decision, found.identity)):
@@ -142,18 +144,23 @@ def _between_labels(editor: Editor) -> list[str]:
     return [entry.session for entry in editor.archive.catalog.kept() if entry.session not in editor.finished]
 
 
-def _left_without_speech(editor: Editor) -> set[int]:
-    """People who were once given the erased time and have no speech now: mostly misspellings of the same name."""
-    people = set()
-    for session, erased in editor.decision.erased.items():
-        heard = united(span for one in erased for span in one.spans)
-        for claim in editor.log.claims(editor.archive.catalog[session], undone_too=True):
-            if isinstance(claim, SpeakerClaim | TurnEdit) and claim.person:
-                spans = [claim.span] if isinstance(claim, TurnEdit) else claim.spans
-                if not spans or seconds(common(spans, heard)) > 0:
-                    people.add(claim.person)
-    recognisable = Records(editor.archive).references()
-    return {one for one in people if not (editor.speakers_of[now := editor.roster.resolve(one)] or now in recognisable)}
+def _misspellings(editor: Editor, ids: Collection[int]) -> set[int]:
+    """People with no speech now, whose name is much like the forgotten one, and who were only ever given its time."""
+    log, catalog = editor.log, editor.archive.catalog
+    names = [fact for decision in log.decisions for fact in decision.facts if isinstance(fact, Named)]
+    own = {name_key(fact.identity.name) for fact in names if fact.person in ids}
+    silent = (fact for fact in names if not editor.speakers_of[editor.roster.resolve(fact.person)])
+    alike = {fact.person for fact in silent if get_close_matches(name_key(fact.identity.name), own)} - {*ids}
+    inside, outside = set[int](), set(Records(editor.archive).references())
+    for decision in log.decisions if alike else ():
+        for session, recording in decision.recordings.items():
+            heard = united(span for one in editor.decision.erased.get(session, ()) for span in one.spans)
+            for claim in log.decoded(decision, session):
+                if isinstance(claim, SpeakerClaim | TurnEdit) and claim.person in alike:
+                    spans = [claim.span] if isinstance(claim, TurnEdit) else claim.spans
+                    erased = common(carried(spans, catalog[session].shared_with(recording)), heard)
+                    (inside if seconds(erased) >= seconds(spans) / 2 else outside).add(claim.person)
+    return inside - outside
 
 
 def _strike(

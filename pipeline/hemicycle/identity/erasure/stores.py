@@ -10,10 +10,12 @@ from hemicycle.archive.entry import Entry, Erasure
 from hemicycle.archive.failures import read_failures, write_failures
 from hemicycle.archive.schemas import REPORT_FOLDER
 from hemicycle.archive.writer import Writer
-from hemicycle.core.intervals import Intervals
+from hemicycle.core.intervals import Intervals, less
+from hemicycle.identity.decisions.claims import ErasedSpeaker, overlapped
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.replay import Replay
 from hemicycle.identity.sources.captions.table import erase_mentions
 from hemicycle.identity.sources.portraits.store import erase_portraits
 
@@ -57,13 +59,26 @@ def erase_from_stores(archive: Writer, log: Log) -> None:
         log.save()
 
 
-def erase_more(archive: Writer, heard: Mapping[str, Intervals]) -> None:
-    """Erase time that a replay has found to be a forgotten person's, as when a shortened file is restored."""
-    for erase in _stores():
-        erase(archive, Erasing(set(), [], heard, []))
-    for session, spans in heard.items():
-        archive.catalog.put(archive.catalog[session].erasing(spans, []))
-    archive.save_catalog()
+def erase_more(archive: Writer, log: Log, replays: Mapping[str, Replay]) -> None:
+    """Erase time that a replay has found to be a forgotten person's, as when a shortened file is restored.
+
+    It joins the latest erasure in the log, so that it too outlasts any undo.
+    """
+    latest = next((one for one in reversed(log.decisions) if one.forgetting), None)
+    more = [
+        (entry, ErasedSpeaker(speaker, spans, overlapped(replay.timeline, speaker), recording=entry.identity))
+        for session, replay in replays.items()
+        for entry in [archive.catalog[session]]
+        for speaker, spans in replay.forgotten().items()
+        if less(spans, entry.erasure.heard)
+    ]
+    if latest and more:
+        for entry, erased in more:
+            latest.erased.setdefault(entry.session, []).append(erased)
+            latest.recordings.setdefault(entry.session, entry.identity)
+        log.save()
+        log.refresh()
+        erase_from_stores(archive, log)
 
 
 def _with_erasures(entry: Entry | None, log: Log) -> Entry | None:

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,7 +14,6 @@ from msgspec.structs import replace
 
 from hemicycle.archive.entry import digest
 from hemicycle.archive.writer import Writer
-from hemicycle.core.intervals import less, united
 from hemicycle.core.rows import Array
 from hemicycle.identity.decisions.format_1 import migrate
 from hemicycle.identity.decisions.log import Log, locked
@@ -115,10 +113,7 @@ class _Linker:
             replays[session] = replayed.replay
             self._note(session, replayed, stored)
         write_corrections(self.archive, stored, replays)
-        heard = {session: united(chain(*replay.forgotten().values())) for session, replay in replays.items()}
-        catalog = self.archive.catalog
-        if more := {session: own for session, own in heard.items() if less(own, catalog[session].erasure.heard)}:
-            erase_more(self.archive, more)
+        erase_more(self.archive, self.log, replays)
 
     def _note(self, session: str, replayed: Replayed, stored: StoredPart) -> None:
         replay, seen = replayed.replay, stored.seen(session)
