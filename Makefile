@@ -7,7 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/installed
 	@if $(BIN)/hemicycle models fetch; then voice=auto; else voice=mfcc; \
 		echo "The demo goes on with --voice-model mfcc. That suits its three clear voices, but not real recordings."; fi; \
-		$(BIN)/hemicycle run examples/sample --out out/sample --voice-model $$voice --reextract
+		$(BIN)/hemicycle run examples/sample --out out/sample --voice-model $$voice --captions --reextract
+	$(BIN)/hemicycle name out/sample --register examples/members.csv
+	@$(BIN)/hemicycle name out/sample --portraits examples/portraits || echo "The demo goes on without the portraits."
 	$(BIN)/hemicycle report out/sample
 
 test: $(VENV)/installed-for-tests
@@ -26,7 +28,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --editable ".[captions]"
 	touch $@
 
 $(VENV)/installed-for-tests: pyproject.toml | $(BIN)/python

@@ -1,12 +1,16 @@
-"""Make the synthetic sample: a short debate, its reference turns and its list of shots.
+"""Make the synthetic sample: a short debate, its reference turns, its list of shots, a register and portraits.
 
-pip install ".[sample]" && python examples/make_sample.py
+pip install ".[sample]" && python examples/make_sample.py [--redraw]
+
+With --redraw, the sound and the times stay as they are, and only the pictures are made again.
 """
 
 import csv
+import io
 import os
+import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
@@ -16,7 +20,9 @@ import numpy as np
 from chamber import HEIGHT, WIDTH, Look
 from huggingface_hub import hf_hub_download
 from PIL import Image, ImageDraw, ImageFont
-from piper import PiperVoice
+
+if TYPE_CHECKING:
+    from piper import PiperVoice
 
 FOLDER = Path(__file__).parent / "sample"
 FRAME_RATE = 25
@@ -34,6 +40,12 @@ LOOKS = {
     "member-1": Look("#c48d62", "#2a1f1b", "short", "#96594a", "#2f4f80", "#e4ecf5", "#3d6b52", "#c9c2b0", "#b8433a"),
     "member-2": Look("#8d5a3c", "#1c1517", "curls", "#6e2f31", "#d69a2d", "#f5efe2", "#33587a", "#8fa9ad"),
 }
+MEMBERS = {
+    "member-1": (101, "Member 1", "Group A", "North"),
+    "member-2": (102, "Member 2", "Group B", "Coast"),
+    "chair": (103, "Member 3", "Group C", "Valley"),
+}
+CAPTION_DELAY, CAPTION_SECONDS, SHORTEST_CAPTIONED = 1.2, 5.0, 4.0
 WIDE_PLACES = {"chair": (320, 118), "member-1": (150, 226), "member-2": (490, 226)}
 WIDE_REDUCTION = 5
 
@@ -77,11 +89,13 @@ def silence(seconds: float) -> np.ndarray:
     return np.zeros(round(seconds * SAMPLE_RATE), np.float32)
 
 
-def load_voice(name: str) -> PiperVoice:
+def load_voice(name: str) -> "PiperVoice":
+    from piper import PiperVoice  # --redraw does without it
+
     return PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name + end) for end in (".onnx", ".onnx.json")))
 
 
-def say(voice: PiperVoice, text: str) -> np.ndarray:
+def say(voice: "PiperVoice", text: str) -> np.ndarray:
     parts = []
     for sentence in voice.synthesize(text):
         samples = sentence.audio_float_array
@@ -134,7 +148,15 @@ def pose(speaker: str, mouth: int, time: float) -> Image.Image:
     return figure.rotate(lean, Image.Resampling.BILINEAR, center=(WIDTH / 2, HEIGHT))
 
 
-def draw(shot: Shot, mouth: dict[str, int], time: float) -> Image.Image:
+def caption(turns: list[Turn], time: float) -> tuple[str, str] | None:
+    """As on television, it comes late, and may linger into the next turn."""
+    for turn in turns:
+        if turn.end - turn.start > SHORTEST_CAPTIONED and 0 <= time - turn.start - CAPTION_DELAY < CAPTION_SECONDS:
+            return MEMBERS[turn.speaker][1:3]
+    return None
+
+
+def draw(shot: Shot, mouth: dict[str, int], time: float, words: tuple[str, str] | None) -> Image.Image:
     if shot.shown:
         image = chamber.seat(LOOKS[shot.shown]).copy()
         image.alpha_composite(pose(shot.shown, mouth[shot.shown], time))
@@ -150,34 +172,77 @@ def draw(shot: Shot, mouth: dict[str, int], time: float) -> Image.Image:
     pen = ImageDraw.Draw(image)
     pen.rounded_rectangle([12, 12, 92, 34], 4, "#1d1f24")
     pen.text((52, 23), "synthetic", "white", ImageFont.load_default(14), anchor="mm")
+    if words:
+        pen.rounded_rectangle([12, 272, 120, 316], 4, "#1d1f24")
+        pen.text((22, 286), words[0], "white", ImageFont.load_default(18), anchor="lm")
+        pen.text((22, 305), words[1], "white", ImageFont.load_default(13), anchor="lm")
     return image.convert("RGB")
 
 
-def film(path: Path, sound: np.ndarray, turns: list[Turn], shots: list[Shot]) -> None:
-    opening = mouths(sound, turns)
+def encoded(sound: np.ndarray) -> bytes:
+    """The sound with some room tone, as AAC in MP4."""
     room_tone = np.random.default_rng(0).normal(0, 3e-4, len(sound))
-    blocks = (sound + room_tone).astype(np.float32).reshape(-1, 1, SAMPLES_PER_FRAME)
-    with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
-        video = container.add_stream("libx264", FRAME_RATE, {"crf": "25", "g": "50"}, width=WIDTH, height=HEIGHT)
+    with av.open(file := io.BytesIO(), "w", "mp4") as container:
         audio = container.add_stream("aac", SAMPLE_RATE, layout="mono", bit_rate=56_000)
+        block = av.AudioFrame.from_ndarray((sound + room_tone).astype(np.float32)[None], "fltp", "mono")
+        block.pts, block.sample_rate = 0, SAMPLE_RATE
+        container.mux([*audio.encode(block), *audio.encode()])
+    return file.getvalue()
+
+
+def film(path: Path, recorded: bytes, turns: list[Turn], shots: list[Shot]) -> None:
+    """Draw the picture to the sound of an MP4 file, which is copied as it is."""
+    with av.open(io.BytesIO(recorded)) as source:
+        sound = np.concatenate([block.to_ndarray()[0] for block in source.decode(audio=0)])
+    opening = mouths(sound[: round(shots[-1].end * FRAME_RATE) * SAMPLES_PER_FRAME], turns)
+    with av.open(io.BytesIO(recorded)) as source, av.open(str(path), "w", options={"movflags": "+faststart"}) as out:
+        video = out.add_stream("libx264", FRAME_RATE, {"crf": "25", "g": "50"}, width=WIDTH, height=HEIGHT)
+        audio = out.add_stream_from_template(source.streams.audio[0])
+        packets = [packet for packet in source.demux(audio=0) if packet.size]
         for shot in shots:
             for index in range(round(shot.start * FRAME_RATE), round(shot.end * FRAME_RATE)):
-                image = draw(shot, {speaker: steps[index] for speaker, steps in opening.items()}, index / FRAME_RATE)
-                picture = av.VideoFrame.from_image(image)
-                block = av.AudioFrame.from_ndarray(blocks[index], "fltp", "mono")
-                picture.pts, block.pts, block.sample_rate = index, index * SAMPLES_PER_FRAME, SAMPLE_RATE
-                container.mux([*video.encode(picture), *audio.encode(block)])
-        container.mux([*video.encode(), *audio.encode()])
+                time, mouth = index / FRAME_RATE, {speaker: steps[index] for speaker, steps in opening.items()}
+                picture = av.VideoFrame.from_image(draw(shot, mouth, time, caption(turns, time)))
+                picture.pts = index
+                packets += video.encode(picture)
+        for packet in sorted([*packets, *video.encode()], key=lambda packet: packet.dts * packet.time_base):
+            packet.stream = audio if packet.stream.type == "audio" else video
+            out.mux(packet)
 
 
-def main() -> None:
-    sound, turns = record()
-    shots = direct(turns, len(sound) / SAMPLE_RATE)
-    film(FOLDER / "sample.mp4", sound, turns, shots)
+def write_members() -> None:
+    with (FOLDER.parent / "members.csv").open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([("id", "name", "party", "district"), *MEMBERS.values()])
+    (FOLDER.parent / "portraits").mkdir(exist_ok=True)
+    for speaker, (_, name, *_) in MEMBERS.items():
+        image = Image.new("RGBA", (WIDTH, HEIGHT), "#d9dde3")
+        image.alpha_composite(chamber.figure(LOOKS[speaker], 0, blinking=False))
+        image.crop((190, 10, 450, 340)).convert("RGB").save(FOLDER.parent / f"portraits/{name}.jpg", quality=85)
+
+
+def write_references(turns: list[Turn], shots: list[Shot]) -> None:
     lines = [f"SPEAKER sample 1 {start:.3f} {end - start:.3f} <NA> <NA> {who} <NA> <NA>\n" for start, end, who in turns]
     (FOLDER / "sample.rttm").write_text("".join(lines))
     with (FOLDER / "sample.shots.csv").open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([Shot._fields, *shots])
+
+
+def read_references() -> tuple[list[Turn], list[Shot]]:
+    lines = map(str.split, (FOLDER / "sample.rttm").read_text().splitlines())
+    _, *rows = csv.reader((FOLDER / "sample.shots.csv").read_text().splitlines())
+    turns = [Turn(float(line[3]), float(line[3]) + float(line[4]), line[7]) for line in lines]
+    return turns, [Shot(float(start), float(end), kind, shown) for start, end, kind, shown in rows]
+
+
+def main() -> None:
+    if "--redraw" in sys.argv:
+        recorded = (FOLDER / "sample.mp4").read_bytes()
+    else:
+        sound, turns = record()
+        recorded = encoded(sound)
+        write_references(turns, direct(turns, len(sound) / SAMPLE_RATE))
+    film(FOLDER / "sample.mp4", recorded, *read_references())
+    write_members()
 
 
 if __name__ == "__main__":

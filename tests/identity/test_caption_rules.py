@@ -89,3 +89,10 @@ def test_portraits_name_only_faces_that_stand_clear():
     matches = match_portraits(faces, portraits)
     assert {match.face: match.portrait for match in matches if match.is_sure} == {0: 0, 1: 0, 2: 1}
     assert [match.face for match in matches if not match.is_sure] == [3]
+
+
+def test_a_portrait_that_is_surely_taken_names_no_stranger_and_blocks_no_match():
+    portraits = np.eye(5)[:2]
+    owner, stranger, other = [0.7, 0, 0.71, 0, 0], [0.42, 0, 0, 0.91, 0], [0.44, 0.45, 0, 0, 0.78]
+    matches = match_portraits(unit(np.array([stranger, owner, other])), portraits)
+    assert [(match.face, match.portrait, match.is_sure) for match in matches] == [(1, 0, True), (2, 1, True)]

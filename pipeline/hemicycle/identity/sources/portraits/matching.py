@@ -22,21 +22,23 @@ class PortraitMatch(NamedTuple):
 def match_portraits(faces: Array, portraits: Array) -> list[PortraitMatch]:
     """The nearest portrait of each face that has a near one, the best first. Rows are unit embeddings.
 
-    A sure match stands clear of the other portraits. A portrait names a second face only if that is like the first.
+    A sure match stands clear of the other portraits. A portrait that is surely one face's is out of the running for
+    faces unlike that one.
     """
     if not (len(faces) and len(portraits)):
         return []
     cosines = faces @ portraits.T
-    ranked = np.sort(np.c_[cosines, np.zeros(len(faces))], axis=1)
+    holders: dict[int, int] = {}  # by portrait, the first face that it surely matched
     matches = []
-    for face in np.argsort(-ranked[:, -1], kind="stable"):
-        portrait = int(cosines[face].argmax())
-        best, rival = cosines[face, portrait], int(cosines[:, portrait].argmax())
-        stands_clear = best >= _LEAST_COSINE and 1 - best < _DISTANCE_RATIO * (1 - ranked[face, -2])
-        is_like_rival = rival == face or (
-            faces[face] @ faces[rival] >= _LEAST_COSINE
-            and 1 - cosines[rival, portrait] >= _SECOND_FACE_RATIO * (1 - best)
-        )
+    for face in np.argsort(-cosines.max(1), kind="stable").tolist():
+        own, taken, others = cosines[face].copy(), np.array(list(holders), int), np.array(list(holders.values()), int)
+        far_worse = 1 - cosines[others, taken] < _SECOND_FACE_RATIO * (1 - own[taken])
+        own[taken[far_worse | (faces[others] @ faces[face] < _LEAST_COSINE)]] = 0
+        portrait = int(own.argmax())
+        second, best = np.partition(np.r_[own, 0], -2)[-2:].tolist()
+        is_sure = best >= _LEAST_COSINE and 1 - best < _DISTANCE_RATIO * (1 - second)
+        if is_sure:
+            holders.setdefault(portrait, face)
         if best >= _WORTH_SUGGESTING:
-            matches.append(PortraitMatch(int(face), portrait, float(best), bool(stands_clear and is_like_rival)))
+            matches.append(PortraitMatch(face, portrait, best, is_sure))
     return matches
