@@ -169,3 +169,12 @@ def test_forgetting_reaches_the_register_captions_and_portraits(chamber, who):
     for file in (path for path in chamber.path.rglob("*") if path.is_file()):
         assert not any(word.encode(coding) in file.read_bytes() for coding in ("utf-8", "utf-32-le")), file
     assert chamber.names("monday")[1] == "Olmo Ebro"
+
+
+def test_a_speaker_with_two_names_takes_neither_from_another_session(chamber):
+    enrol(chamber)
+    show(chamber, "friday", (62, "Olmo Ebro"))
+    assert chamber.names("monday")[0] == "Olmo Ebro"
+    show(chamber, "monday", (2, "Olmo Ebro"), (20, "Ulme Mosel"))
+    assert (chamber.names("monday")[0], chamber.names("friday")[2]) == (None, "Olmo Ebro")
+    assert chamber.name().count("Speaker 1 of monday") == 2

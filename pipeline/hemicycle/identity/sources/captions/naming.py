@@ -8,6 +8,7 @@ from hemicycle.core.names import name_words
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Disputed, Identity
 from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.linking.groups import Speaker
 from hemicycle.identity.register.members import Member, Register, Term
 from hemicycle.identity.sources.captions.attribution import Attribution, Showing, attribute
 from hemicycle.identity.sources.captions.table import CaptionRow, mark_names
@@ -41,10 +42,20 @@ def name_speakers(
             members = [one for one in rivals if editor.roster.member(one) and (session, one.key) not in refused]
             if speaker in found.named:
                 proposals += [Proposal(session, speaker, one) for one in members]
-            elif len(votes) > 1 and (person := editor.person_of.get((session, speaker))):
-                for one in members:
-                    editor.state(Disputed(person, session, speaker, one))
+            elif len(votes) > 1 and members and editor.person_of.get((session, speaker)):
+                _dispute(editor, (session, speaker), members)
     return propose(editor, proposals).count("named")
+
+
+def _dispute(editor: Editor, speaker: Speaker, names: Sequence[Identity]) -> None:
+    """A speaker with two names is probably two people, and so must not take either name from other sessions."""
+    person = editor.owner(speaker)
+    known = editor.roster.identity(person)
+    is_automatic = editor.basis[speaker] in ("voice", "captions") and not (known and known.source == "user")
+    if is_automatic and (known or len(editor.speakers_of[person]) > 1):
+        editor.claim(speaker, person := editor.new_id(), "captions")
+    for name in names:
+        editor.state(Disputed(person, *speaker, name))
 
 
 def attribute_captions(session: str, rows: Sequence[CaptionRow], timeline: Timeline) -> Attribution[Identity]:
