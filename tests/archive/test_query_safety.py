@@ -34,7 +34,7 @@ def test_no_extension_loads_by_itself(archive):
 
 
 def test_the_time_zone_can_be_chosen(archive):
-    sql = "SET TimeZone = 'Europe/Madrid'; SELECT hour(TIMESTAMPTZ '2024-01-01 09:00Z') AS local"
+    sql = "SET TimeZone = 'Europe/Madrid'; SELECT hour(TIMESTAMPTZ '2024-01-01 09:00:00+00') AS local"
     assert query(archive, sql).to_pylist() == [{"local": 10}]
 
 

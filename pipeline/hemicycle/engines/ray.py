@@ -143,7 +143,10 @@ def _start_here(workers: int | None, session: ExitStack) -> None:
     # Ray reads the loopback switch only on import, and this process may join a real cluster afterwards.
     session.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
     with patch.dict(os.environ, environment):
-        _init(session, "local", num_cpus=workers, include_dashboard=False, object_store_memory=_OBJECT_STORE_BYTES)
+        try:
+            _init(session, "local", num_cpus=workers, include_dashboard=False, object_store_memory=_OBJECT_STORE_BYTES)
+        except Exception as error:  # Ray raises the base class when a busy machine starts it too slowly
+            raise TransientError(f"Ray could not be started here: {error}") from error
 
 
 def _init(session: ExitStack, address: str, **options: Any) -> None:
