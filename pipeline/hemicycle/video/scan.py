@@ -37,6 +37,7 @@ _THRIFTY = _Pace(thrifty=True, sure=2.5, longest_watch=4.0, least_rest=8.0, rest
 _WATCH_SECONDS = CLIP_SECONDS + 0.1  # of speech, after which the lips are judged
 _AMPLE_PIXELS = 400_000  # below standard definition, decoding costs less than what is done with the frames
 _SOUNDLESS_REST = 3.0  # without sound, only lips show that a speaker has stopped
+_FIRST_RETRY = 8.0  # seconds until lips that left doubt are watched again; it doubles each time
 _AROUND_SPEECH = 0.4  # lips are watched from this long before speech until this long after
 _SEEKING_GAP = 0.25  # between the frames among which a change of shot is sought
 _MARGIN_SECONDS = 2.0  # read on both sides of a chunk, for changes of shot at its ends
@@ -96,6 +97,7 @@ class _Attention:
     def begin_shot(self) -> None:
         self._left, self._since = _WATCH_SECONDS, math.inf
         self._last = self._resting_until = -math.inf
+        self._retry = _FIRST_RETRY
 
     def next_wanted(self, time: float) -> float:
         earliest = max(time, self._resting_until)
@@ -125,4 +127,6 @@ class _Attention:
             self._resting_until = self._heard.speech.start[self._heard.speech.start > time].min(initial=time + rest)
             return
         later = self._heard.handovers[self._heard.handovers > time - _WATCH_SECONDS / 2]
-        self._resting_until = max(later.min(initial=time + self._pace.rest), time + self._pace.least_rest)
+        rest = min(self._retry, self._pace.rest) if doubt else self._pace.rest
+        self._retry *= 2 if doubt else 1
+        self._resting_until = max(later.min(initial=time + rest), time + self._pace.least_rest)

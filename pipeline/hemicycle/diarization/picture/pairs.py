@@ -99,7 +99,7 @@ class PairScorer:
             track,
             speaker,
             heard=np.bincount(pair, seconds),
-            odds=_one_at_a_time(odds, spans, speaker),
+            odds=odds - np.log1p(_of_rivals(np.exp(odds), spans, speaker)),
             embedding=embedding,
             described=described,
         )
@@ -120,7 +120,8 @@ class PairScorer:
         moving += (1 - trust) * _UNWATCHED
         timing = speaking.from_timing(totals[:, 4:] / steps[:, None], steps, self.lag)
         # A voice that keeps time with none of many moving mouths is an interpreter's, whatever one does by chance.
-        talker = np.exp(moving.clip(max=0)) * _TALKER_SHARE
+        talker = np.exp(moving.clip(max=0))
+        talker *= _TALKER_SHARE / (talker + _of_rivals(talker, self.video.tracks[track], speaker)).clip(1)
         shown = _SHOWN_ODDS + np.bincount(speaker, np.log1p(talker * np.expm1(timing)))
         return -np.logaddexp(-(moving + timing), -shown[speaker])
 
@@ -129,10 +130,9 @@ class PairScorer:
         return row, segment, seconds * (self.segments.heard / self.segments.seconds).clip(_CROSSTALK, 1)[segment]
 
 
-def _one_at_a_time(odds: Array, tracks: Rows, speaker: Array) -> Array:
-    """Faces that are on screen together compete for each voice."""
+def _of_rivals(values: Array, tracks: Rows, speaker: Array) -> Array:
+    """For each pair, the sum over the other faces that are on screen with it, and so compete for its voice."""
     apart = speaker * (tracks.end.max(initial=0) + 1.0)  # gives each speaker a time line of their own
     spans = Rows(tracks.start + apart, tracks.end + apart)
     row, rival, seconds = coinciding(spans, spans)
-    rivalry = np.exp(odds[rival]) * (seconds / spans.seconds[row] > 0.5) * (rival != row)
-    return odds - np.log1p(np.bincount(row, rivalry, len(odds)))
+    return np.bincount(row, values[rival] * (seconds / spans.seconds[row] > 0.5) * (rival != row), len(values))
