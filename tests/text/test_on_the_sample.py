@@ -2,9 +2,9 @@
 
 import json
 import shutil
+from difflib import SequenceMatcher
 
 import pytest
-from rapidfuzz.distance import Levenshtein
 
 from hemicycle import open_archive
 from hemicycle.archive.queries import query
@@ -117,7 +117,9 @@ def test_transcription_resumes_and_keeps_each_word_once_at_chunk_edges(run_here,
     assert (summary.done, summary.extended, chunks) == ([], {"words": ["monday"]}, [0, 10, 10, 20])
     assert run_here(settings=TINY, relabel=True).extended == {}
     for heard, script in zip(said(archive).values(), (CHAIR, MEMBER), strict=True):
-        assert len(terms(heard)) == len(terms(script)) and Levenshtein.distance(terms(heard), terms(script)) <= 4
+        match = SequenceMatcher(None, terms(heard), terms(script))
+        assert {kind for kind, *_ in match.get_opcodes()} <= {"equal", "replace"}, heard  # misheard, but none lost
+        assert match.ratio() > 0.9
     assert set(open_archive(archive).words["language"].to_pylist()) == {"en"}
 
     command("name", archive, "Member 1", "--session", "monday", "--speaker", 2)
