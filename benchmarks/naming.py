@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.harness import BENCH, CAMPPLUS, MADE, heading, hemicycle, measure, row, scratch
 from benchmarks.material import broadcast
 
-SEEDS = (2, 3, 4)  # the rules were worked out on seeds 0 and 1
+SEEDS = (3, 4, 5)  # the rules were worked out on seeds 0 to 2
 _MODELS = ("--voice-model", CAMPPLUS, "--face-model", CAMPPLUS.parent)
 
 
