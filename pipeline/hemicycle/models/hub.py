@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from hemicycle.errors import ModelRefused, ModelUnavailable, UsageError
@@ -19,6 +20,7 @@ class Pin:
     file: str
     revision: str
     sha256: str
+    least_openvino: tuple[int, int] | None = None  # Intel Macs have none newer than 2025.4
 
     @property
     def saved_as(self) -> str:
@@ -26,6 +28,8 @@ class Pin:
 
     def fetch(self, folder: Path | None = None) -> ModelFile:
         """The pinned model. With a folder, the hub is never asked."""
+        if self.least_openvino and tuple(map(int, version("openvino").split(".")[:2])) < self.least_openvino:
+            raise ModelRefused(f"OpenVINO {version('openvino')} is too old to read the {self.name} model")
         path = folder / self.saved_as if folder else _download(self)
         if isinstance(path, int):
             raise ModelRefused(f"Hugging Face refused {self.repository} (HTTP {path})")
@@ -66,6 +70,7 @@ FACE = Pin(
     "face_recognition_sface_2021dec_int8bq.onnx",
     "main",
     "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+    least_openvino=(2026, 5),
 )
 
 
