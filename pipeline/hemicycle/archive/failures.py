@@ -15,7 +15,7 @@ class Failure:
     passing: bool  # the next run tries again
     address: str
     stamp: str  # of the file and the settings: a bad file is tried again when this changes
-    since: datetime | None = None  # the start of the first run in a row that failed in this way
+    since: datetime | None = field(default=None, compare=False)  # the first run in a row that failed in this way
     new: bool = field(default=False, compare=False)  # no earlier run reported it; not stored
 
     def __str__(self) -> str:
