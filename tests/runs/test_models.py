@@ -15,11 +15,13 @@ pytestmark = pytest.mark.slow
 
 
 class MockHub(BaseHTTPRequestHandler):
-    """Serves the speech model. For the voice model, `server.voice` is its bytes, a status, or None to hang up."""
+    """Serves the speech model and refuses faces. `server.voice` is that model's bytes, a status, or None to hang up."""
 
     def do_HEAD(self):
         self.server.requests.append((self.path, self.headers.get("Authorization")))
         answer = self.server.speech if hub.SPEECH.revision in self.path else self.server.voice
+        if self.path.startswith("/opencv/"):
+            answer = 403
         if "/resolve/" not in self.path:
             answer = 404
         if answer is None:

@@ -70,6 +70,13 @@ def test_a_choice_lasts_but_a_stand_in_does_not(networks, face_folder, refusing_
         choose_face_model(ModelRequest({"face_model": str(tmp_path)}), {})
 
 
+def test_an_old_openvino_keeps_to_the_built_in_model(face_folder, monkeypatch):
+    monkeypatch.setattr("importlib.metadata.version", lambda _: "2025.4.1")
+    assert face_model(choose_face_model(ModelRequest(folder=face_folder), {})) == face_model({})
+    with pytest.raises(UsageError, match="OpenVINO"):
+        choose_face_model(ModelRequest({"face_model": str(face_folder)}), {})
+
+
 def test_sound_alone_asks_for_no_face_model(run_here, sample, refusing_hub, tmp_path):
     run_here(convert(sample, tmp_path / "a.mp4", t=3, **X264), settings={"voice_model": "mfcc", "modality": "audio"})
     assert not refusing_hub

@@ -34,6 +34,14 @@ def test_a_face_that_is_not_speaking_does_neither(doing):
     assert is_the_first_speaker(0.75, (9, doing, CENTRE)) == [True, True]
 
 
+def test_a_lookalike_is_not_taken_for_a_member_whose_face_never_varies_that_much():
+    session = Session(neural=True)
+    session.faces[9] = 0.42 * session.faces[0] + np.sqrt(1 - 0.42**2) * session.faces[9]
+    time = session.debate(ROUNDS).turn(session.like(0, 0.35), (9, "speaks", CENTRE))
+    found = answer(session.features(), faces=NEURAL)
+    assert speaker_at(found, time) != speaker_at(found, 5)
+
+
 def test_faces_that_all_look_alike_join_nobody():
     session = Session(neural=True)
     session.faces = unit(session.faces + 3 * session.faces[11])

@@ -21,6 +21,7 @@ class FaceCalibration:
     distances: tuple[float, ...]
     one_person: tuple[float, ...]
     two_people: tuple[float, ...]
+    prior_speakers: float  # the weight of `one_person` against a session's own speakers who are seen twice
     prior_pairs: float  # the weight of `two_people` against a session's own pairs of speakers
 
     def fit(self, total: Scatter) -> Projection:
@@ -46,6 +47,7 @@ APPEARANCE = FaceCalibration(
     distances=(0.2, 0.35, 0.5, 0.65, 0.85),
     one_person=(0.40, 0.25, 0.14, 0.08, 0.13),
     two_people=(0.0005, 0.004, 0.035, 0.16, 0.80),
+    prior_speakers=2,
     prior_pairs=100,
 )
 SFACE = FaceCalibration(
@@ -56,7 +58,8 @@ SFACE = FaceCalibration(
     same_person=1.05,
     distances=(0.53, 0.71, 0.79, 0.86, 0.92, 1.0),
     one_person=(0.5, 0.25, 0.13, 0.08, 0.03, 0.01),
-    two_people=(1e-5, 1e-4, 0.002, 0.025, 0.17, 0.8),
+    two_people=(1e-5, 3e-4, 0.006, 0.04, 0.17, 0.78),
+    prior_speakers=0.5,
     prior_pairs=1e7,  # two speakers with one face are far likelier to be a mistake of the voices' than to be twins
 )
 

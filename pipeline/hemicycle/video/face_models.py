@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 BUILTIN = ModelChoice("builtin", "builtin")
 _STAND_IN = ModelChoice("stand-in", "builtin")  # the built-in model, until the networks can be had
+_LEAST_OPENVINO = (2026, 5)  # earlier ones cannot read SFace's weights, which are quantised in blocks
 _PINS = {"face_detector": hub.FACE_DETECTOR, "face": hub.FACE}  # by role
 
 
@@ -104,21 +105,34 @@ def choose_face_model(request: ModelRequest, stored: Mapping[str, ModelChoice]) 
     if given == BUILTIN.name:
         return {"face": BUILTIN}
     if given not in (None, "auto"):
+        _require_openvino()
         return {role: _supplied(Path(str(given)).expanduser(), pin) for role, pin in _PINS.items()}
     kept = {role: stored[role] for role in _PINS if role in stored}
     if "face_detector" in kept or (not given and kept.get("face") == BUILTIN) or not request.has_pictures:
         return kept
     try:
+        _require_openvino()
         for pin in () if request.dry_run else _PINS.values():
             pin.fetch(request.folder)
     except (ModelRefused, ModelUnavailable) as fault:
         log.warning(
-            "The built-in face features are used, which do not recognise people. %s. Once you have yunet.onnx and "
-            "sface.onnx, run again with --face-model DIR; only the picture is redone",
+            "The built-in face features are used, which do not recognise people. %s. A later run that has the models, "
+            "as by --face-model DIR with yunet.onnx and sface.onnx, redoes only the picture",
             fault.cause,
         )
         return {"face": _STAND_IN}
     return {role: ModelChoice("onnx", pin.name, pin.sha256) for role, pin in _PINS.items()}
+
+
+def _require_openvino() -> None:
+    from importlib.metadata import version
+
+    installed = version("openvino")
+    if tuple(map(int, installed.split(".")[:2])) < _LEAST_OPENVINO:
+        least = ".".join(map(str, _LEAST_OPENVINO))
+        raise ModelUnavailable(
+            f"SFace needs OpenVINO {least}, and this is {installed}", "Upgrade it, or pass --face-model builtin"
+        )
 
 
 def _supplied(folder: Path, pin: hub.Pin) -> ModelChoice:

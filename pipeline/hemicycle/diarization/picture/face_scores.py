@@ -15,8 +15,7 @@ _BLOCK = 512  # pairs compared at once, which bounds memory
 _LEAST_ODDS = 0.5  # for a pair to stand for its speaker at all
 _MOST_ODDS = 30.0  # keeps likelihood ratios within float32
 _APART_SECONDS = 10.0  # pairs closer than this say nothing of how long an appearance lasts
-_PRIOR_SPEAKERS = 2.0  # the weight of the calibration's `one_person`, as speakers seen twice
-_PRIOR_STRANGERS = 3  # and of its `stranger_distance`, as pairs of speakers
+_PRIOR_STRANGERS = 3  # the weight of the calibration's `stranger_distance`, as pairs of speakers
 _LEAST_TYPICAL = 0.9  # of that distance, for a model that recognises. Less comes of one person split by the voices
 # The projection is fitted to make a track's embeddings alike, even if a fixed camera showed one person after another.
 _MOST_IN_ONE_TRACK = 2.5  # log odds
@@ -87,7 +86,7 @@ class FaceScorer:
         usual = self._calibration.stranger_distance
         median = float(np.median(self._distances[strangers])) if seen else usual
         typical = (seen * median + _PRIOR_STRANGERS * usual) / (seen + _PRIOR_STRANGERS)
-        return max(typical, _LEAST_TYPICAL * usual) if self._calibration.recognises else typical
+        return min(max(typical, _LEAST_TYPICAL * usual), usual) if self._calibration.recognises else typical
 
     def _shares(self) -> Array:
         shares = np.zeros((len(self._kept), self._speakers), np.float32)
@@ -104,7 +103,7 @@ class FaceScorer:
         if self.recognises:  # two strangers' faces under one voice are then the voice's mistake
             counted = counted * (self._grid < self._grid[-2])
         one = (counted - self._mistaken * counted.sum() * self._two).clip(0)
-        one += _PRIOR_SPEAKERS * np.array(self._calibration.one_person)
+        one += self._calibration.prior_speakers * np.array(self._calibration.one_person)
         odds = np.log(one / one.sum()) - np.log(self._two)
         if self._calibration.recognises and not self.recognises:
             odds = odds.clip(max=_UNPROVEN)
