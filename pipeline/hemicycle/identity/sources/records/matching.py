@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from hemicycle.core.progress import log, some
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
 from hemicycle.identity.sources.records.alignment import stem_hashes
@@ -48,6 +49,8 @@ class RecordMatcher:
         for file, record, timing in sorted(timings, key=lambda one: -one[2].matches):
             fresh = [one for one in timing.speeches if not is_reported[one.matched].any()]
             if 2 * sum(len(one.matched) for one in fresh) > timing.matches:
+                if record.unlisted and file not in self.used:
+                    log.warning("No listPerson file beside or above %s has %s", record.name, some(record.unlisted))
                 self.used.add(file)
                 for one in fresh:
                     is_reported[one.matched[0] : one.matched[-1] + 1] = True

@@ -19,7 +19,7 @@ class OfficeHolders:
         """
         editor = self._editor
         if known := editor.roster.identity(editor.person_of[speaker]):
-            return known
+            return replace(known, source=office.source)
         holder = editor.roster.find(office.name)
         spoken = {
             one: seconds for one, seconds in editor.speakers_of[holder].items() if holder and one[0] != speaker[0]

@@ -6,7 +6,6 @@ from datetime import date
 from xml.etree.ElementTree import Element
 
 from hemicycle.core.names import fold
-from hemicycle.core.progress import log, some
 from hemicycle.identity.sources.records.markup import day_in, text_of
 from hemicycle.identity.sources.records.record import Record, RecordedSpeech, from_label
 
@@ -28,10 +27,6 @@ def read_parlamint(root: Element, name: str, listed: Callable[[], Persons]) -> R
     wanted = {utterance.get("who", "").lstrip("#") for utterance in root.iter("u")} - {""}
     if wanted - persons.keys():
         persons = dict(listed()) | persons
-    if unknown := sorted(wanted - persons.keys()):
-        log.warning(
-            "%s: no listPerson file beside or above it has %s, so its notes give their names", name, some(unknown)
-        )
     names = {who: _name(persons[who], day) for who in wanted & persons.keys()}
     holders = Counter(names.values())
     speeches, label = list[RecordedSpeech](), ""
@@ -51,7 +46,7 @@ def read_parlamint(root: Element, name: str, listed: Callable[[], Persons]) -> R
                 )
             )
             label = ""
-    return Record(name, speeches, day)
+    return Record(name, speeches, day, sorted(wanted - persons.keys()))
 
 
 def _name(person: Element, day: date | None) -> str:

@@ -1,6 +1,7 @@
 """A record as its readers give it, and what the label of a speech says of its speaker."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
@@ -40,6 +41,7 @@ class Record:
     name: str  # of its file
     speeches: list[RecordedSpeech]
     day: date | None = None
+    unlisted: Sequence[str] = ()  # the ids of speakers whom no list of persons describes
 
 
 def is_chair(label: str) -> bool:
