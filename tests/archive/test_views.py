@@ -33,6 +33,7 @@ def test_an_interruption_needs_the_floor_holder_to_go_on_and_names_only_a_sure_i
         (0, 30, 1, 1),
         (5, 6, 2, 0.95),
         (10, 12, 2, 0.4),
+        (13, 13.2, 2, 0.1),  # a noise
         (15, 16, 3, 1),  # another speaker of the same person
         (29.5, 60, 2, 1),  # a change of speaker
         (58.5, 59.5, 1, 1),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 HOLDING_SECONDS = 1.0  # for which the floor is held before an interruption, and again after it
 SURE_CONFIDENCE = 0.9
+SHORTEST_SECONDS = 0.5  # a doubtful turn under this is more often a noise or an echo than a word
 
 _TOTALS = """
     count(DISTINCT session) AS sessions, sum(turns)::BIGINT AS turns, round(sum(seconds), 3) AS seconds,
@@ -31,6 +32,7 @@ _INTERRUPTIONS = f"""
     JOIN (FROM speakers LEFT JOIN people USING (person)) AS holder
         ON holder.session = turn.session AND holder.speaker = turn.holding.speaker
     WHERE turn.holding."end" >= turn."end" + {HOLDING_SECONDS} AND coalesce(own.person <> holder.person, true)
+        AND (turn."end" - start >= {SHORTEST_SECONDS} OR confidence >= {SURE_CONFIDENCE})
 """
 
 VIEWS = {

@@ -14,6 +14,7 @@ from hemicycle.identity.linking.calibration import similarity
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 
 _RISK = 0.2  # that someone with no duplicate is paired with a stranger
+_RISK_IN_ONE_SESSION = 0.01  # the same for two whom the labelling of a session has told apart
 _BLOCK = 1000  # people compared with all the others at once
 
 Pairs = set[tuple[int, int]]
@@ -28,13 +29,16 @@ def alike_in_voice(archive: Archive) -> Pairs:
     if not calibration or len(groups) < 2:
         return set()
     people, means = list(groups), np.array([group.mean for group in groups.values()])
-    threshold, pairs = calibration.threshold(_RISK / len(people)), Pairs()
+    threshold, stricter = (calibration.threshold(risk / len(people)) for risk in (_RISK, _RISK_IN_ONE_SESSION))
+    heard_in = archive.table("speakers").group_by("person").aggregate([("session", "distinct")]).to_pylist()
+    sessions, pairs = {row["person"]: set(row["session_distinct"]) for row in heard_in}, Pairs()
     for first in range(0, len(people), _BLOCK):
         scores = similarity(means[first : first + _BLOCK], means)
         np.fill_diagonal(scores[:, first:], -np.inf)
         for row in np.flatnonzero(scores.max(1) >= threshold):
             one, other = people[first + row], people[scores[row].argmax()]
-            pairs.add((min(one, other), max(one, other)))
+            if scores[row].max() >= stricter or sessions.get(one, set()).isdisjoint(sessions.get(other, ())):
+                pairs.add((min(one, other), max(one, other)))
     return pairs
 
 
