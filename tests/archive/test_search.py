@@ -61,7 +61,7 @@ def test_a_search_that_cannot_match_says_why(archive, tmp_path):
 def test_the_index_and_a_scan_find_what_a_plain_comparison_does(tmp_path, monkeypatch):
     monkeypatch.setattr(word_index, "_GROUP_ROWS", 16)
     monkeypatch.setattr(writer, "_WORD_GROUP_ROWS", 32)
-    rng, turns = np.random.default_rng(0), turns_of((0, 50, 1, 1), (50, 100, 2, 1))
+    rng, turns = np.random.default_rng(0), turns_of((5, 50, 1, 1), (50, 100, 2, 1))
     said = {one: rng.choice(list("abcdé"), 100, p=[0.6, 0.2, 0.1, 0.07, 0.03]).tolist() for one in ("s1", "s2", "s3")}
     write_archive(tmp_path / "a", [Sitting(one, turns, 100, {1: 1, 2: 2}) for one in said], {}, {})
     put_words(tmp_path / "a", {one: evenly(0, 100, " ".join(words)) for one, words in said.items()})
@@ -72,7 +72,7 @@ def test_the_index_and_a_scan_find_what_a_plain_comparison_does(tmp_path, monkey
             (one, at)
             for one, words in said.items()
             for at in range(100)
-            if words[at : at + len(phrase)] == phrase and person in (None, 1 + at // 50)
+            if words[at : at + len(phrase)] == phrase and person in (None, at > 3 and 1 + at // 50)
         ]
         for place in "ab":
             hits = search(Archive(tmp_path / place), " ".join(phrase), person=person, limit=None).hits

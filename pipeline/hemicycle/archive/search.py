@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from hemicycle.archive.by_session import person_names
 from hemicycle.archive.reader import Archive
-from hemicycle.archive.word_index import INDEX_FOLDER, Postings, look_up, scan
+from hemicycle.archive.word_index import INDEX_FOLDER, Postings, indexed_sessions, look_up, rows_by_session, scan
 from hemicycle.archive.words import numbers_in
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
@@ -83,7 +83,8 @@ def search(
 class _WordsFile:
     """A part of `words`, of which only the row groups with hits are read."""
 
-    def __init__(self, file: pq.ParquetFile) -> None:
+    def __init__(self, file: pq.ParquetFile, sessions: dict[str, int]) -> None:
+        self._sessions = sessions  # how many rows each has, in order
         self.file, self.count = file, file.metadata.num_rows
         self._starts = np.cumsum([0, *(file.metadata.row_group(one).num_rows for one in range(file.num_row_groups))])
         self._group = lru_cache(2)(lambda group: file.read_row_group(group, use_threads=False))
@@ -95,25 +96,27 @@ class _WordsFile:
 
     def is_said_by(self, rows: Array, sessions: Collection[str], speakers: dict[str, list[int]] | None) -> Array:
         """Whether each of these rows, which are in order, is in one of the sessions and of one of their speakers."""
-        kept = np.zeros(len(rows), bool)
-        bounds = np.searchsorted(rows, self._starts)
-        for group in np.flatnonzero(np.diff(bounds)).tolist():
-            own = slice(bounds[group], bounds[group + 1])
-            known = self.file.metadata.row_group(group).column(0).statistics
-            if known and known.has_min_max and known.min == known.max and not (speakers and known.min in speakers):
-                kept[own] = speakers is None and known.min in sessions
-                continue
-            columns = ["session"] if speakers is None else ["session", "speaker"]
-            read, at = self.file.read_row_group(group, columns, use_threads=False), rows[own] - self._starts[group]
-            encoded = read["session"].chunk(0)
-            codes = np.from_dlpack(encoded.indices)[at]
-            for code, session in enumerate(encoded.dictionary.to_pylist()):
-                if session in sessions and speakers is None:
-                    kept[own] |= codes == code
-                elif session in sessions and speakers and session in speakers:
-                    numbers = numbers_in(pc.fill_null(read["speaker"], -1))[at]
-                    kept[own] |= (codes == code) & np.isin(numbers, speakers[session])
+        bounds = np.searchsorted(rows, np.cumsum([0, *self._sessions.values()]))
+        kept = np.repeat(
+            [one in sessions and (speakers is None or one in speakers) for one in self._sessions], np.diff(bounds)
+        )
+        if speakers and kept.any():
+            numbers = np.full(len(rows), -1)
+            numbers[kept] = self._speakers(rows[kept])
+            for session, first, after in zip(self._sessions, bounds, bounds[1:], strict=False):
+                if after > first and kept[first]:
+                    kept[first:after] = np.isin(numbers[first:after], speakers[session], kind="sort")
         return kept
+
+    def _speakers(self, rows: Array) -> Array:
+        """-1 for nobody. The buffers are read directly, since Arrow's own conversions import pandas."""
+        group = np.searchsorted(self._starts, rows, "right") - 1
+        sizes = np.diff(self._starts) * (np.bincount(group, minlength=len(self._starts) - 1) > 0)
+        read = self.file.read_row_groups(np.flatnonzero(sizes).tolist(), ["speaker"], use_threads=False)["speaker"]
+        valid, values = (read.chunk(0) if read.num_chunks == 1 else read.combine_chunks()).buffers()
+        at = rows + (np.cumsum(sizes) - sizes - self._starts[:-1])[group]
+        numbers = np.frombuffer(values, np.int32)[at]
+        return np.where(np.frombuffer(valid, np.uint8)[at >> 3] >> (at & 7) & 1, numbers, -1) if valid else numbers
 
 
 def _find(archive: Archive, part: str, wanted: Sequence[str]) -> tuple[_WordsFile, Array, Array]:
@@ -124,20 +127,22 @@ def _find(archive: Archive, part: str, wanted: Sequence[str]) -> tuple[_WordsFil
     file, index = archive.part_file("words", part), archive.part_file(INDEX_FOLDER, part)
     for _ in range(_TRIES):
         before = file.info()
-        words = _open(file, "session")
+        words = _open(file)
         try:
-            postings = look_up(_open(index), set(wanted))
-        except (FileNotFoundError, UsageError):
-            postings = scan(words.read(["session", "start", "end", "word"]), set(wanted))
+            opened = _open(index)
+            sessions, postings = indexed_sessions(opened), look_up(opened, set(wanted))
+        except (FileNotFoundError, KeyError, UsageError):
+            whole = words.read(["session", "start", "end", "word"])
+            sessions, postings = rows_by_session(whole), scan(whole, set(wanted))
         if (before.mtime_ns, before.size) == ((now := file.info()).mtime_ns, now.size):
-            return _WordsFile(words), *_consecutive([postings[term] for term in wanted])
+            return _WordsFile(words, sessions), *_consecutive([postings[term] for term in wanted])
     raise TransientError(f"{file} was being written during each of {_TRIES} tries at the search; try it later")
 
 
-def _open(file: Location, *dictionaries: str) -> pq.ParquetFile:
+def _open(file: Location) -> pq.ParquetFile:
     try:
         opened = file.ask(lambda files: files.open_input_file(file.path))
-        return pq.ParquetFile(opened, read_dictionary=dictionaries, pre_buffer=False)
+        return pq.ParquetFile(opened, pre_buffer=False)
     except pa.ArrowInvalid as error:
         raise UsageError(f"{file} is damaged: {error}") from error
 
@@ -205,17 +210,26 @@ def _allowed_speakers(archive: Archive, person: str | int | None, party: str | N
     if person is None and party is None:
         return None
     rows = archive.table("speakers")
+    kept = np.ones(len(rows), bool)
     if party is not None:
         parties = sorted(pc.unique(rows["party"]).drop_null().to_pylist())
         if not (same := [one for one in parties if terms(one) == terms(party)]):
             raise UsageError(f"Nobody is of the party {party!r}; the parties are: {'; '.join(parties) or 'none'}")
-        rows = rows.filter(pc.is_in(rows["party"], pa.array([party] if party in same else same)))
+        kept &= _is_in(rows["party"], [party] if party in same else same)
     if person is not None:
-        rows = rows.filter(pc.is_in(rows["person"], pa.array(_people(archive, str(person)), pa.int32())))
-    allowed: dict[str, list[int]] = {}
-    for session, speaker in zip(rows["session"].to_pylist(), rows["speaker"].to_pylist(), strict=True):
-        allowed.setdefault(session, []).append(speaker)
+        kept &= _is_in(rows["person"], _people(archive, str(person)))
+    sessions, allowed = rows["session"].combine_chunks().dictionary_encode(), dict[str, list[int]]()
+    names, codes = sessions.dictionary.to_pylist(), np.from_dlpack(sessions.indices)
+    for code, speaker in zip(codes[kept].tolist(), numbers_in(rows["speaker"])[kept].tolist(), strict=True):
+        allowed.setdefault(names[code], []).append(speaker)
     return allowed
+
+
+def _is_in(column: pa.ChunkedArray, values: Collection[object]) -> Array:
+    """As `pc.is_in`, which would import pandas to convert the values."""
+    encoded = column.combine_chunks().dictionary_encode("encode")
+    wanted: Array = np.array([value in values for value in encoded.dictionary.to_pylist()], bool)
+    return np.take(wanted, np.from_dlpack(encoded.indices).astype(int))
 
 
 def _people(archive: Archive, who: str) -> list[int]:

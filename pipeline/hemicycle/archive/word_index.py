@@ -3,16 +3,17 @@
 It is a Parquet file sorted by term, so that a search reads only the row groups that hold its terms.
 """
 
+import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from hemicycle.archive.words import numbers_in
+from hemicycle.archive.words import by_session, numbers_in
 from hemicycle.core.rows import Array
 from hemicycle.core.terms import terms
 
@@ -33,9 +34,10 @@ def index_bytes(words: pa.Table) -> bytes:
     vocabulary, term, found = _all_postings(words)
     order = np.argsort(term, kind="stable")
     column = pa.DictionaryArray.from_arrays(term[order], pa.array(vocabulary, pa.string())).cast(pa.string())
+    counts = {"sessions": json.dumps(rows_by_session(words))}
     buffer = pa.BufferOutputStream()
     pq.write_table(
-        pa.table({"term": column, "position": found.position[order], "row": found.row[order]}),
+        pa.table({"term": column, "position": found.position[order], "row": found.row[order]}, metadata=counts),
         buffer,
         row_group_size=_GROUP_ROWS,
         compression="zstd",
@@ -44,6 +46,16 @@ def index_bytes(words: pa.Table) -> bytes:
         column_encoding=dict.fromkeys(Postings._fields, "DELTA_BINARY_PACKED"),
     )
     return bytes(buffer.getvalue())
+
+
+def rows_by_session(words: pa.Table) -> dict[str, int]:
+    """How many rows each session has, in the part's order."""
+    return {session: len(own) for session, own in by_session(words)}
+
+
+def indexed_sessions(index: pq.ParquetFile) -> dict[str, int]:
+    """The `rows_by_session` of the words that were indexed."""
+    return dict(json.loads(index.metadata.metadata[b"sessions"]))
 
 
 def look_up(index: pq.ParquetFile, wanted: Collection[str]) -> dict[str, Postings]:
@@ -57,8 +69,8 @@ def look_up(index: pq.ParquetFile, wanted: Collection[str]) -> dict[str, Posting
         first, after = 0, len(rows)
         if edges:  # only the first and the last group can hold other terms
             names = index.read_row_groups(edges, ["term"], use_threads=False)["term"]
-            first += pc.sum(pc.less(names, term), min_count=0).as_py()
-            after -= pc.sum(pc.greater(names, term), min_count=0).as_py()
+            first += bisect_left(names, term, key=lambda name: name.as_py())
+            after -= len(names) - bisect_right(names, term, key=lambda name: name.as_py())
         found[term] = Postings(*(numbers_in(column[first:after]).astype(int) for column in rows.columns))
     return found
 
