@@ -41,8 +41,9 @@ def test_the_copy_has_the_results_and_no_paths_or_biometrics(archive, tmp_path):
     assert "Member 1" in command("query", public, "FROM time_by_person").stdout
     assert "backroom" not in contents(public)
     assert not {"private", "state", "failures"} & {path.name for path in public.iterdir()}
-    assert "| `confidence` | `double` | 0 to 1" in (public / "README.md").read_text()
+    assert f"| `confidence` | `double` | {meaning_of('turns', 'confidence')} |" in (public / "README.md").read_text()
 
+    command("report", public)
     command("forget", archive, "--person", "Member 1")
     command("publish", archive, "--to", public)
     assert "Member 1" not in contents(public)

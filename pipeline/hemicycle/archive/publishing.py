@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from hemicycle.archive.dictionary import TABLES, meaning_of
 from hemicycle.archive.header import HEADER, Recipe, write_header
 from hemicycle.archive.reader import Archive, in_sessions
-from hemicycle.archive.schemas import PUBLIC_TABLES, SCHEMAS
+from hemicycle.archive.schemas import PUBLIC_TABLES, REPORT_FOLDER, SCHEMAS
 from hemicycle.archive.writer import FIRST_PART, table_of
 from hemicycle.core.addresses import redact
 from hemicycle.core.storage import Location
@@ -34,6 +34,7 @@ def write_public_copy(archive: Archive, folder: Location) -> dict[str, int]:
     tables = [table for table in PUBLIC_TABLES if table not in _LEFT_OUT]
     (folder / DICTIONARY).write(_dictionary(tables).encode())  # first, so that an interrupted copy can be replaced
     (folder / HEADER).delete()
+    (folder / "private").delete()  # a report of the earlier copy, which may name people who are now forgotten
     finished = archive.select()
     counts = {table: _copy(archive, table, finished, folder / table) for table in tables}
     write_header(folder, archive.recipe and _without_paths(archive.recipe))
@@ -42,7 +43,8 @@ def write_public_copy(archive: Archive, folder: Location) -> dict[str, int]:
 
 def _is_public_copy(folder: Location) -> bool:
     marked = (folder / DICTIONARY).exists() and (folder / DICTIONARY).read().startswith(_TITLE.encode())
-    return marked and not {"state", "private"}.intersection(folder.names())
+    private = {f"private/{name}" for name in (folder / "private").names()}
+    return marked and "state" not in folder.names() and private <= {REPORT_FOLDER}
 
 
 def _copy(archive: Archive, table: str, finished: list[str], folder: Location) -> int:

@@ -9,8 +9,8 @@ import click
 def publish(archive: str, to: str) -> None:
     """Write the tables for others to use, with a data dictionary.
 
-    The copy has no biometric data, no paths and no addresses. It does hold names, parties, the columns of the
-    register and the manifest, and any words or captions.
+    The copy has no biometric data, no paths and no addresses of recordings. It does hold names, parties, any words or
+    captions, and the columns of the register and the manifest, with the web links in them.
     """
     from hemicycle.archive.publishing import DICTIONARY, write_public_copy
     from hemicycle.archive.reader import Archive
