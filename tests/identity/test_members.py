@@ -171,6 +171,24 @@ def test_forgetting_reaches_the_register_captions_and_portraits(chamber, who):
     assert chamber.names("monday")[1] == "Olmo Ebro"
 
 
+def test_forgetting_reaches_a_portrait_and_captions_under_an_earlier_spelling(chamber):
+    film(chamber, "monday", 0, 1, 2)
+    photograph(chamber, {"Olmo Ebbro": 0, "Ulme Mosel": 1})
+    show(chamber, "monday", (62, "Question by Olmo Ebbro"))
+    chamber.name("Olmo Ebro", "--person", "Olmo Ebbro")
+    command("forget", chamber.path, "--person", "Olmo Ebro")
+    with writing(chamber.path) as archive:
+        assert [one.label for one in read_portraits(archive)] == ["Ulme Mosel"]
+    assert chamber.rows("captions") == []
+
+
+def test_forgetting_spares_the_captions_of_a_member_with_nearly_the_same_name(chamber):
+    chamber.name("--register", chamber.file(REGISTER + "105,Ulmo Mosel,Group B,,,m,,\n"))
+    show(chamber, "monday", (2, "Ulme Mosel"), (32, "Ulmo Mosel"), (62, "Question by Ulme Mosal"))
+    command("forget", chamber.path, "--person", "Ulme Mosel")
+    assert [row["text"] for row in chamber.rows("captions")] == ["Ulmo Mosel"]
+
+
 def test_a_speaker_with_two_names_takes_neither_from_another_session(chamber):
     enrol(chamber)
     show(chamber, "friday", (62, "Olmo Ebro"))

@@ -83,8 +83,10 @@ def forget_person(editor: Editor, who: str | int) -> Subject:
     editor.roster.forgotten |= ids
     erase_forgotten_time(editor, found.sessions)
     editor.describe(f"Forgot a person who spoke in {counted(len(found.sessions), 'session')}")
-    editor.decision.forgetting = Forgetting(sorted(ids), identities=_all_names(log, found.identity))
-    _strike(log, ids | _misspellings(editor, ids), identities=editor.decision.forgetting.identities)
+    struck = ids | _misspellings(editor, ids)
+    names = [*_all_names(log, found.identity), *_earlier_spellings(log, struck, found.identity)]
+    editor.decision.forgetting = Forgetting(sorted(ids), identities=names)
+    _strike(log, struck, identities=names)
     editor.decision.facts = [fact for fact in editor.decision.facts if fact.person not in ids]
     for decision in log.decisions:
         if decision.register and (member := _member_in(decision, found.identity)):
@@ -115,6 +117,22 @@ def _all_names(log: Log, identity: Identity | None) -> list[Identity]:
     members = filter(None, (_member_in(decision, identity) for decision in log.decisions if decision.register))
     others = {Identity(term.name, "user", None, member.official_id) for member in members for term in member.terms}
     return [identity, *sorted(others, key=str)] if identity else []
+
+
+def _earlier_spellings(log: Log, ids: Collection[int], identity: Identity | None) -> list[Identity]:
+    """Those that are nobody else's name. A portrait or a caption may still bear one."""
+    if not identity:
+        return []
+    roster, present = log.roster, [name_key(identity.name)]
+    facts = (fact for decision in log.decisions for fact in decision.facts if isinstance(fact, Named))
+    earlier = {fact.identity for fact in facts if fact.person in ids and fact.identity.name != identity.name}
+    living = [known for person in roster.people if person not in ids and (known := roster.identity(person))]
+    return [
+        name
+        for name in sorted(earlier, key=str)
+        if get_close_matches(name_key(name.name), present)
+        and not (roster.member(name) or any(name.is_same(known) for known in living))
+    ]
 
 
 def check_sessions(archive: Archive, sessions: Iterable[str]) -> None:

@@ -71,16 +71,25 @@ def _joined(rows: pa.Table) -> pa.ChunkedArray:
 
 
 def erase_mentions(archive: Writer, identities: Sequence[Identity]) -> None:
-    """Delete every line that holds one of these names, anywhere in it and however it was misread."""
+    """Delete every line that holds one of these names, anywhere in it and however it was misread.
+
+    A name that the captions have matched to somebody else is no misreading, however alike it is.
+    """
+    if not identities:
+        return
     index = NameIndex((one.name, one) for one in identities)
+    parts = archive.parts("captions")
+    matched = {name for part in parts for name in archive.read_part("captions", part)["name"].unique().to_pylist()}
+    others = NameIndex((name, name) for name in matched if name and not index.find(name))
     longest = max((len(name_words(one.name)) for one in identities), default=0)
 
     def mentions(text: str) -> bool:
         words = fold(text).split()
         runs = (words[first : first + count] for first in range(len(words)) for count in range(1, longest + 2))
-        return any(index.find(" ".join(run), misread=True) for run in runs)
+        names = map(" ".join, runs)
+        return any(index.find(name, misread=True) and not others.find(name, shortened=False) for name in names)
 
-    for part in archive.parts("captions") if identities else ():
+    for part in parts:
         rows = archive.read_part("captions", part)
         texts = {text for column in ("text", "name") for text in rows[column].drop_null().unique().to_pylist()}
         if found := pa.array(filter(mentions, texts), pa.string()):
