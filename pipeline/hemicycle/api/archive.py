@@ -17,7 +17,7 @@ from hemicycle.api.arguments import (
     text_of,
     whole,
 )
-from hemicycle.api.editing import Decisions
+from hemicycle.api.editing import EditableArchive
 from hemicycle.api.naming import NameSources
 from hemicycle.api.settings import ClipKeywords
 from hemicycle.archive.publishing import write_public_copy
@@ -35,7 +35,7 @@ def open_archive(uri: Place) -> "OpenArchive":
     return OpenArchive(uri)
 
 
-class OpenArchive(Decisions, NameSources):
+class OpenArchive(EditableArchive, NameSources):
     """Each call sees the archive as it is then, so one object serves a whole notebook."""
 
     def __dir__(self) -> list[str]:

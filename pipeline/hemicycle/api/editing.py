@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hemicycle.identity.history import Conflict, HistoryItem
 
 
-class Decisions(Archive):
+class EditableArchive(Archive):
     """Each method saves one decision, which `undo` takes back, and returns what it changed."""
 
     def name(

@@ -10,7 +10,7 @@ from hemicycle.core.rows import Array, Rows
 from hemicycle.core.terms import is_unspaced, terms
 
 
-class Word(NamedTuple):
+class TimedWord(NamedTuple):
     start: float
     end: float
     word: str
@@ -37,9 +37,9 @@ class Words(Rows):
         }
 
 
-def whole_words(pieces: Iterable[Word]) -> list[Word]:
+def whole_words(pieces: Iterable[TimedWord]) -> list[TimedWord]:
     """Join Whisper's pieces into words. It marks a word's start by a space, and gives "l", "'un" and "." apart."""
-    words: list[Word] = []
+    words: list[TimedWord] = []
     opening = ""
     for piece in pieces:
         text = piece.word.strip()

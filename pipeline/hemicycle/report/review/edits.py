@@ -47,7 +47,7 @@ class Rename(Edit):
         return operations.rename_person(archive, self.person, self.to.name or "", self.to.official_id)
 
 
-class Apart(Edit):
+class KeepApart(Edit, tag="apart"):
     first: int
     second: int
 
@@ -135,7 +135,7 @@ class Undo(Edit):
         return undo(archive, self.number)
 
 
-_EDITS = msgspec.json.Decoder(Rename | Apart | Move | Chair | Give | Edges | Cut | Confirm | Delete | Add | Undo)
+_EDITS = msgspec.json.Decoder(Rename | KeepApart | Move | Chair | Give | Edges | Cut | Confirm | Delete | Add | Undo)
 
 
 def read_edit(body: bytes) -> Edit:

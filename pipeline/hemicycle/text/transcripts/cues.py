@@ -10,7 +10,7 @@ from hemicycle.core.floor import floor_of
 from hemicycle.core.labelling import Turns
 from hemicycle.core.rows import Array
 from hemicycle.core.terms import ends_clause, ends_sentence
-from hemicycle.text.words import Word, Words
+from hemicycle.text.words import TimedWord, Words
 
 # How many seconds from its estimated place a change of speaker moves, to fall at each kind of break in the text.
 _PULL_OF_MARK, _PULL_OF_SENTENCE, _PULL_OF_CLAUSE = 3.0, 1.2, 0.5
@@ -22,14 +22,14 @@ class Cue:
 
     start: float
     end: float
-    words: Sequence[Word]  # a time that is not known is NaN
+    words: Sequence[TimedWord]  # a time that is not known is NaN
     marked: frozenset[int] = field(default_factory=frozenset)  # the words before which it shows a change of speaker
 
 
 def timed_words(cues: Iterable[Cue], turns: Turns) -> Words:
     """The words in order. Those without times share their cue's speech in proportion to their letters."""
     floor = floor_of(turns)
-    words: list[Word] = []
+    words: list[TimedWord] = []
     for cue in sorted(cues, key=lambda cue: cue.start):
         if any(not np.isnan(word.start) for word in cue.words):
             words += _filled_in(cue)
@@ -39,7 +39,7 @@ def timed_words(cues: Iterable[Cue], turns: Turns) -> Words:
     return Words.of(words)
 
 
-def _divided(cue: Cue, floor: Turns) -> Iterator[Word]:
+def _divided(cue: Cue, floor: Turns) -> Iterator[TimedWord]:
     if not len(floor) or cue.end <= cue.start:
         yield from _spread(cue.words, cue.start, cue.end)
         return
@@ -61,9 +61,9 @@ def _pull(cue: Cue, position: int) -> float:
     return _PULL_OF_SENTENCE if ends_sentence(before) else _PULL_OF_CLAUSE * ends_clause(before)
 
 
-def _filled_in(cue: Cue) -> Iterator[Word]:
+def _filled_in(cue: Cue) -> Iterator[TimedWord]:
     """WhisperX gives no times to numbers. They take the time between their neighbours."""
-    reached, waiting = cue.start, list[Word]()
+    reached, waiting = cue.start, list[TimedWord]()
     for word in cue.words:
         if np.isnan(word.start):
             waiting.append(word)
@@ -74,14 +74,14 @@ def _filled_in(cue: Cue) -> Iterator[Word]:
     yield from _spread(waiting, reached, max(reached, cue.end))
 
 
-def _spread(words: Sequence[Word], start: float, end: float) -> Iterator[Word]:
+def _spread(words: Sequence[TimedWord], start: float, end: float) -> Iterator[TimedWord]:
     if words:
         edges = (start + _shares(words) * (end - start)).tolist()
         for word, (begins, ends) in zip(words, pairwise(edges), strict=True):
             yield word._replace(start=begins, end=ends)
 
 
-def _shares(words: Sequence[Word]) -> Array:
+def _shares(words: Sequence[TimedWord]) -> Array:
     """(words + 1,): how far through the text each word starts, and then 1."""
     letters = np.cumsum([0, *(len(word.word) + 1 for word in words)])
     return letters / max(letters[-1], 1)

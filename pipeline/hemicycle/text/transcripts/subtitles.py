@@ -13,7 +13,7 @@ from webvtt.models import Timestamp
 from hemicycle.core.terms import split_words
 from hemicycle.errors import UsageError
 from hemicycle.text.transcripts.cues import Cue
-from hemicycle.text.words import Word
+from hemicycle.text.words import TimedWord
 
 _TIME = r"(?:\d+:)?[0-5]?\d:[0-5]?\d[.,]\d{1,3}"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?!\d)")
@@ -71,14 +71,14 @@ def _cues(captions: Iterable[webvtt.Caption], is_rolling: bool) -> Iterator[Cue]
 
 
 def _cue(start: float, end: float, lines: Iterable[tuple[str, bool]]) -> Cue:
-    words: list[Word] = []
+    words: list[TimedWord] = []
     marked = set()
     for line, has_voice_tag in lines:
         mark = _NEW_SPEAKER.match(line)
         if mark or has_voice_tag:
             marked.add(len(words))
         spoken = _NOT_SPEECH.sub(" ", line[mark.end() if mark else 0 :])
-        words += [Word(np.nan, np.nan, word) for word in split_words(spoken)]
+        words += [TimedWord(np.nan, np.nan, word) for word in split_words(spoken)]
     return Cue(start, end, words, frozenset(marked))
 
 

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from hemicycle.core.terms import split_words
 from hemicycle.errors import UsageError
 from hemicycle.text.transcripts.cues import Cue
-from hemicycle.text.words import Word, whole_words
+from hemicycle.text.words import TimedWord, whole_words
 
 _Seconds = Annotated[float, Meta(ge=-1, le=1e7)]  # aligners sometimes start a little before zero
 
@@ -57,7 +57,7 @@ def read_whisper_json(text: str, name: str) -> list[Cue]:
     cues = []
     for number, segment in enumerate(found.segments):
         words = _words(segment.words or (), has_spaces, found.language or "") or [
-            Word(np.nan, np.nan, word, language=found.language or "") for word in split_words(segment.text)
+            TimedWord(np.nan, np.nan, word, language=found.language or "") for word in split_words(segment.text)
         ]
         if segment.end < segment.start or any(word.end < word.start for word in words):
             raise UsageError(f"{name}: `segments[{number}]`, or one of its words, ends before it starts")
@@ -65,12 +65,12 @@ def read_whisper_json(text: str, name: str) -> list[Cue]:
     return cues
 
 
-def _words(given: Sequence[_JsonWord], has_spaces: bool, language: str) -> list[Word]:
+def _words(given: Sequence[_JsonWord], has_spaces: bool, language: str) -> list[TimedWord]:
     pieces = []
     for one in given:
         times = np.array([one.start, one.end], float).clip(0)
         start, end = times.tolist() if np.isfinite(times).all() else (np.nan, np.nan)
         sure = next((value for value in (one.probability, one.score, one.confidence) if value is not None), np.nan)
         text = one.text if one.word is None else one.word
-        pieces.append(Word(start, end, text if has_spaces else f" {text}", sure, language))
+        pieces.append(TimedWord(start, end, text if has_spaces else f" {text}", sure, language))
     return whole_words(pieces)

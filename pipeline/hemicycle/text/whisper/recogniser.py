@@ -18,7 +18,7 @@ from hemicycle.core.rows import Array
 from hemicycle.core.terms import joined
 from hemicycle.errors import UsageError
 from hemicycle.models.files import ModelFile
-from hemicycle.text.words import Word, whole_words
+from hemicycle.text.words import TimedWord, whole_words
 
 STATES_PER_SECOND = 50
 
@@ -91,18 +91,18 @@ class Recogniser:
             tokens, score, is_looping, result.no_speech_prob > _SILENT_PROBABILITY and score < UNSURE_LOG_PROBABILITY
         )
 
-    def words(self, states: Array, seconds: float, language: str, tokens: list[int]) -> list[Word]:
+    def words(self, states: Array, seconds: float, language: str, tokens: list[int]) -> list[TimedWord]:
         """With times from the window's start, by warping the decoder's attention onto its first `seconds`."""
         if not tokens:
             return []
         frames = round(seconds * self._whisper.frames_per_second)
         [pieces] = self._whisper.find_alignment(self._tokenizer(language), [tokens], _view(states), frames)
         return whole_words(
-            Word(float(piece["start"]), float(piece["end"]), piece["word"], float(piece["probability"]), language)
+            TimedWord(float(piece["start"]), float(piece["end"]), piece["word"], float(piece["probability"]), language)
             for piece in pieces
         )
 
-    def tokens_of(self, words: Sequence[Word], language: str) -> list[int]:
+    def tokens_of(self, words: Sequence[TimedWord], language: str) -> list[int]:
         return list(self._tokenizer(language).encode(f" {joined(word.word for word in words)}")) if words else []
 
     def _tokenizer(self, language: str) -> Tokenizer:

@@ -11,7 +11,7 @@ from hemicycle.core.rows import Array
 from hemicycle.text.whisper.languages import LanguageTracker
 from hemicycle.text.whisper.recogniser import UNSURE_LOG_PROBABILITY, Decoding, Recogniser
 from hemicycle.text.whisper.windows import Window, packed
-from hemicycle.text.words import Word
+from hemicycle.text.words import TimedWord
 
 _CLEAR_LOG_PROBABILITY = -0.25  # of clear speech, which is expected until the chunk shows otherwise
 _DOUBTFUL_BY = 0.2  # a window that is this much less probable than the chunk's usual one is decoded carefully
@@ -21,14 +21,14 @@ _WORD_SECONDS, _LETTER_SECONDS = 0.25, 0.08  # the longest that a word lasts: so
 
 def transcribe(
     recogniser: Recogniser, sound: Excerpt, speech: Intervals, floor: Turns, language: str | None
-) -> list[Word]:
+) -> list[TimedWord]:
     """The words in `speech`, in order. Without a language, that of each speech in `floor` is detected.
 
     A window in two languages is taken apart, as Whisper would translate one of them.
     """
     tracker, transcriber = LanguageTracker(recogniser, floor), _Transcriber(recogniser, sound)
     language = language if recogniser.is_multilingual else "en"
-    words: list[Word] = []
+    words: list[TimedWord] = []
     for window in packed(speech, sound):
         states = recogniser.encode(window.samples(sound))
         for spoken, part in ({language: window} if language else tracker.parts(window, states)).items():
@@ -49,7 +49,7 @@ class _Transcriber:
         self._context: dict[str, list[int]] = {}  # by language
         self._scores = [_CLEAR_LOG_PROBABILITY]
 
-    def words(self, window: Window, states: Array, language: str) -> list[Word]:
+    def words(self, window: Window, states: Array, language: str) -> list[TimedWord]:
         """With times from the window's start."""
         context = self._context.get(language, [])
         decoding = self._decode(states, language, context)
@@ -74,7 +74,7 @@ class _Transcriber:
         careful = self._recogniser.decode(states, language, [], careful=True)  # the context may be what misled it
         return max(quick, careful, key=lambda one: (not one.is_looping, one.log_probability))
 
-    def _again(self, stretch: Window, language: str, before: Sequence[Word]) -> list[Word]:
+    def _again(self, stretch: Window, language: str, before: Sequence[TimedWord]) -> list[TimedWord]:
         """The words of a stretch that Whisper passed over, if it is sure of them when given that stretch alone."""
         states = self._recogniser.encode(stretch.samples(self._sound))
         decoding = self._recogniser.decode(states, language, self._recogniser.tokens_of(before, language))
@@ -83,12 +83,12 @@ class _Transcriber:
         return self._recogniser.words(states, stretch.seconds, language, decoding.tokens)
 
 
-def _skipped(words: Sequence[Word], seconds: float) -> list[Interval]:
+def _skipped(words: Sequence[TimedWord], seconds: float) -> list[Interval]:
     ends = [0.0, *(word.end for word in words), seconds]
     return [(before, end) for before, end in pairwise(ends) if words and end - before > _SKIPPED_SECONDS]
 
 
-def _placed(words: Iterable[Word], window: Window) -> Iterator[Word]:
+def _placed(words: Iterable[TimedWord], window: Window) -> Iterator[TimedWord]:
     """With times in the recording. The alignment gives a word the pause before it, which is taken off."""
     for word in words:
         longest = _WORD_SECONDS + _LETTER_SECONDS * len(word.word)
