@@ -25,8 +25,12 @@ NAMED, GUEST, FORGOTTEN = 5, (20, 23), (12, 17)
 
 
 class Impatient(Progress):
+    def __init__(self, last="Labelling"):
+        super().__init__()
+        self.last = last
+
     def begin(self, stage, total):
-        if stage.startswith("Labelling"):
+        if stage.startswith(self.last):
             raise KeyboardInterrupt
         super().begin(stage, total)
 
@@ -119,6 +123,44 @@ def test_a_half_copy_or_another_recording_gets_no_decisions_and_the_original_get
     assert FeatureStore(open_archive(archive).root).scatter_keys() == {
         open_archive(archive).catalog["sitting"].scatter_key
     }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("interrupted", [None, "Listening", "Extracting"])
+def test_a_forgotten_voice_is_erased_in_the_new_part_too(run_here, excerpt, sample, archive, tmp_path, interrupted):
+    def stored():
+        chunks = [unpack(chunk.read_bytes()) for chunk in (archive / "private/features").rglob("*.npz")]
+        return united(span for one in chunks for span in zip(one["segments.start"], one["segments.end"], strict=True))
+
+    run_here(path := excerpt(tmp_path / "sitting.wav", 0, 50))
+    command("name", archive, "Witness", "--session", "sitting", "--at", 20)
+    command("forget", archive, "--person", "Witness")
+    excerpt(path, 0, None)
+    if interrupted:
+        with pytest.raises(KeyboardInterrupt):
+            run_here(path, progress=Impatient(interrupted))
+        assert not common(stored(), [(50, 90)])
+    run_here(path, progress=Impatient("Listening") if interrupted == "Extracting" else None)
+
+    turns, opened = read_turns(sample.with_suffix(".rttm")), open_archive(archive)
+    others = turns[turns.speaker != turns.speaker[1]]
+    others, nobodys = united(zip(others.start, others.end, strict=True)), time_of(archive, "person IS NULL")
+    assert seconds(common(nobodys, [(65.5, 76.3)])) > 10
+    assert not common(nobodys, others)
+    assert seconds(common(time_of(archive, "person IS NOT NULL"), others)) > 0.95 * seconds(others)
+    assert opened.catalog["sitting"].erasure.heard == nobodys  # which keeps words and clips out
+    assert not common(stored(), nobodys)
+    [nobody] = [row["speaker"] for row in opened.speakers.to_pylist() if row["person"] is None]
+    assert nobody not in opened.table("private/prints")["speaker"].to_pylist()
+    assert len(opened.people) == 2
+
+
+@pytest.mark.slow
+def test_a_voice_that_is_only_partly_erased_keeps_its_new_speech(decided, run_here, sound, archive):
+    run_here(edit(decided, lambda _: np.r_[sound[: SECONDS * RATE], sound[65 * RATE : 77 * RATE]]))
+    assert_decisions_hold(archive)
+    shutil.rmtree(archive / "private/features")
+    assert run_here(relabel=True, progress=Impatient("Listening")).done == ["sitting"]  # one search is enough
 
 
 @pytest.mark.slow

@@ -20,7 +20,7 @@ from hemicycle.identity.decisions.matching import SoundUnlike, successors
 from hemicycle.identity.decisions.records import Link, Records, SessionLinks
 from hemicycle.identity.decisions.replay import Replay, Turn, timeline_of
 
-_FRAME_SECONDS = 0.05  # so that a track's first and last frames lie inside its span
+FRAME_SECONDS = 0.05  # so that a track's first and last frames lie inside its span
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class StoredPart:
         """By speaker, when their face is on screen."""
         tracks, spans = self.part.rows("tracks", session), defaultdict(list)
         for speaker, start, end in zip(*tracks.select(["speaker", "start", "end"]).to_pydict().values(), strict=True):
-            spans[speaker].append((round(start - _FRAME_SECONDS, 3), round(end + _FRAME_SECONDS, 3)))
+            spans[speaker].append((round(start - FRAME_SECONDS, 3), round(end + FRAME_SECONDS, 3)))
         return {speaker: united(own) for speaker, own in spans.items() if speaker is not None}
 
     def replay(

@@ -60,11 +60,7 @@ def erase_from_stores(archive: Writer, log: Log) -> None:
 
 
 def erase_more(archive: Writer, log: Log, replays: Mapping[str, Replay]) -> None:
-    """Erase time that a replay has found to be a forgotten person's, as when a shortened file is restored.
-
-    It joins the latest erasure in the log, so that it too outlasts any undo.
-    """
-    latest = next((one for one in reversed(log.decisions) if one.forgetting), None)
+    """Erase time that a replay has found to be a forgotten person's, as when a shortened file is restored."""
     more = [
         (entry, ErasedSpeaker(speaker, spans, overlapped(replay.timeline, speaker), recording=entry.identity))
         for session, replay in replays.items()
@@ -72,6 +68,12 @@ def erase_more(archive: Writer, log: Log, replays: Mapping[str, Replay]) -> None
         for speaker, spans in replay.forgotten().items()
         if less(spans, entry.erasure.heard)
     ]
+    extend_erasure(archive, log, more)
+
+
+def extend_erasure(archive: Writer, log: Log, more: Sequence[tuple[Entry, ErasedSpeaker]]) -> None:
+    """These join the latest erasure in the log, so that they too outlast any undo."""
+    latest = next((one for one in reversed(log.decisions) if one.forgetting), None)
     if latest and more:
         for entry, erased in more:
             latest.erased.setdefault(entry.session, []).append(erased)

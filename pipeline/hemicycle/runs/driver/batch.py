@@ -2,18 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, field
-from functools import partial
+from dataclasses import astuple, dataclass, field, replace
+from functools import partial, reduce
 from typing import TypeVar
 
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer
 from hemicycle.core.needs import Needs
-from hemicycle.core.progress import Progress, clock, counted
+from hemicycle.core.progress import Progress, clock, counted, log
 from hemicycle.engines.base import Engine
 from hemicycle.engines.task import Outcome
 from hemicycle.errors import BadInput, HemicycleError
+from hemicycle.identity.decisions.log import locked
+from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.erasure.new_speech import forgotten_in_new_part, unsearched
+from hemicycle.identity.erasure.stores import extend_erasure
 from hemicycle.identity.linking.numbers import carried_over
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.interfaces.method import Method
@@ -23,6 +27,7 @@ from hemicycle.runs.stages.fit import fit
 from hemicycle.runs.stages.job import Job
 from hemicycle.runs.stages.label import label
 from hemicycle.runs.stages.plan import Plan
+from hemicycle.runs.stages.rehear import rehear
 from hemicycle.runs.stages.tabulate import tabulate
 from hemicycle.runs.stages.thread import thread
 
@@ -63,6 +68,29 @@ class Batch:
                 job.method.check(job.recording)
             except BadInput as error:
                 self._account(job, "extract", Outcome(error))
+
+    def erase_new_speech(self, models: Callable[[Iterable[Extractor]], ModelFiles]) -> None:
+        """Where a recording has grown since an erasure, extend the erasure before any of its features are stored."""
+        records = Records(self.archive)
+        erased = [job for job in self.jobs if job.entry.erasure.heard and job.store.missing_spans(job.entry)]
+        if not erased:
+            return
+        decisions = records.log()
+        if not (grown := [job for job in erased if unsearched(job.entry, decisions)]):
+            return
+        self.progress.begin(f"Listening for forgotten people in {counted(len(grown), 'changed session')}", len(grown))
+        extractors = [one for job in grown for one in job.method.extractors() if one.applies_to(job.recording)]
+        longest = max(job.entry.recording.duration for job in grown)
+        needs = reduce(Needs.then, {one.name: one.needs(longest) for one in extractors}.values())
+        for job, outcome in self.engine.map(partial(rehear, models(extractors)), grown, needs):
+            if self._account(job, "extract", outcome):
+                with locked(self.archive.root) as lock:
+                    more = forgotten_in_new_part(job.entry, decisions := records.log(lock), outcome.unwrap())
+                    extend_erasure(self.archive, decisions, [(job.entry, one) for one in more])
+                if spoken := sum(end - start for one in more for start, end in one.spans):
+                    log.warning("Erased %s more of forgotten people's speech in %s", clock(spoken), job.entry.session)
+            self.progress.advance()
+        self.jobs = [replace(job, entry=self.archive.catalog[job.entry.session]) for job in self.jobs]
 
     def extract(
         self, tasks: Sequence[Extraction], models: Callable[[Iterable[Extractor]], ModelFiles], verb: str = "Extracting"

@@ -136,6 +136,7 @@ class _Driver:
         """Returns the jobs that did not fail."""
         batch = Batch(jobs, self.archive, self.engine, self.progress, planned)
         batch.check()
+        batch.erase_new_speech(self._models)
         batch.extract([task for job in batch.jobs for task in method_extractions(job)], self._models)
         entries = [*self.archive.catalog.kept(), *(job.entry for job in batch.jobs)]
         version = batch.thread_and_fit(fitting_method(entries, self.recipe))

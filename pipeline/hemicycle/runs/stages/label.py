@@ -10,7 +10,11 @@ from hemicycle.runs.stages.job import Job
 
 def label(version: int, job: Job) -> Labelling:
     projections = job.store.read_projections(version) if job.settings.projection else {}
-    found = job.method.label_within_bounds(job.store.read_features(job.entry), projections)
+    return tidied(job.method.label_within_bounds(job.store.read_features(job.entry), projections), job)
+
+
+def tidied(found: Labelling, job: Job) -> Labelling:
+    """With its turns inside the recording, in whole milliseconds, bridged and numbered."""
     turns = replace(
         found.turns,
         start=found.turns.start.clip(0).round(3),

@@ -1,0 +1,57 @@
+"""Finding forgotten people in the new part of a recording that grew, by the erased stretches of its old part."""
+
+from collections.abc import Iterable
+
+from hemicycle.archive.entry import Entry
+from hemicycle.core.intervals import Intervals, common, less, seconds, united
+from hemicycle.core.labelling import Labelling, Tracks, Turns
+from hemicycle.core.time_maps import covered
+from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
+from hemicycle.identity.decisions.log import Log
+from hemicycle.identity.decisions.sessions import FRAME_SECONDS
+
+_LEAST_SECONDS = 1.0  # of new sound to be searched, and of erased speech to know a voice by
+_LEAST_SHARE = 0.8  # of a voice's settled time that must be erased; with less, it is someone else's too
+
+
+def unsearched(entry: Entry, log: Log) -> Intervals:
+    """The times that no erasure in this session has known, less those that a decision gives to someone else."""
+    if not entry.erasure.heard:
+        return []
+    versions = {
+        one.recording or decision.recordings[entry.session]
+        for decision in log.decisions
+        for one in decision.erased.get(entry.session, ())
+    }
+    settled = [span for version in versions for span in covered(entry.shared_with(version))]
+    for claim in log.claims(entry):
+        if isinstance(claim, SpeakerClaim | TurnEdit) and claim.person not in log.roster.forgotten:
+            settled += [claim.span] if isinstance(claim, TurnEdit) else claim.spans
+    new = less([(0.0, entry.recording.duration)], united(settled))
+    return new if seconds(new) >= _LEAST_SECONDS else []
+
+
+def forgotten_in_new_part(entry: Entry, log: Log, found: Labelling) -> list[ErasedSpeaker]:
+    """`found` labels the whole recording. If nobody is found, one erasure without times records the search."""
+    new, erased = unsearched(entry, log), log.erased(entry)
+    timeline = {speaker: _spans(found.turns, speaker) for speaker in set(found.turns.speaker.tolist())}
+    more = []
+    for speaker, spans in sorted(timeline.items()):
+        crossed = overlapped(timeline, speaker)
+        settled = less(less(spans, new), crossed)
+        shared = [seconds(common(settled, one.spans)) for one in erased]
+        inside = seconds(common(settled, united(span for one in erased for span in one.alone)))
+        if inside >= max(_LEAST_SECONDS, _LEAST_SHARE * seconds(settled)) and (own := _rounded(common(spans, new))):
+            number = erased[shared.index(max(shared))].speaker
+            faces = _spans(found.tracks, speaker, FRAME_SECONDS) if found.tracks else []
+            more.append(ErasedSpeaker(number, own, common(crossed, own), _rounded(common(faces, new)), entry.identity))
+    return more or [ErasedSpeaker(0, [], recording=entry.identity)]
+
+
+def _spans(rows: Turns | Tracks, speaker: int, margin: float = 0.0) -> Intervals:
+    own = rows[rows.speaker == speaker]
+    return _rounded(zip((own.start - margin).tolist(), (own.end + margin).tolist(), strict=True))
+
+
+def _rounded(spans: Iterable[tuple[float, float]]) -> Intervals:
+    return united((round(start, 3), round(end, 3)) for start, end in spans)
