@@ -5,7 +5,7 @@ import pytest
 
 from hemicycle.core.intervals import common, less, seconds, shared_seconds, united
 from hemicycle.identity.decisions.claims import SpeakerClaim, TurnEdit, overlapped
-from hemicycle.identity.decisions.replay import Replay, Turn
+from hemicycle.identity.decisions.replay import Replay, ReplayedTurn
 
 
 def random_spans(rng, count):
@@ -37,7 +37,7 @@ def test_decisions_hold_under_any_labels(seed):
     rng = np.random.default_rng(seed)
     old, stretch = random_timeline(rng), random_spans(rng, 1)
     labels = random_timeline(rng) if seed % 4 else old
-    replay = Replay(Turn(*span, speaker) for speaker, spans in labels.items() for span in spans)
+    replay = Replay(ReplayedTurn(*span, speaker) for speaker, spans in labels.items() for span in spans)
     replay.apply([SpeakerClaim(1, 1, "user", old[1], overlapped(old, 1)), TurnEdit(*stretch, 9, 99)], lambda *_: False)
 
     def time_of(person):

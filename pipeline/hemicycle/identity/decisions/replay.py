@@ -12,7 +12,7 @@ from hemicycle.identity.decisions.matching import SoundUnlike, place_claims
 FORGOTTEN: tuple[None, Basis] = None, "forgotten"
 
 
-class Turn(NamedTuple):
+class ReplayedTurn(NamedTuple):
     start: float
     end: float
     speaker: int
@@ -27,7 +27,7 @@ class Turn(NamedTuple):
 class Replay:
     """`known` has each speaker's person, by the id from before any merge. Speakers who are not in it need linking."""
 
-    def __init__(self, found: Iterable[Turn]) -> None:
+    def __init__(self, found: Iterable[ReplayedTurn]) -> None:
         self.turns = sorted(found, key=_order)
         self.found = self.uncorrected = timeline_of(self.turns)  # the second includes speakers who were cut out
         self.known: dict[int, tuple[int | None, Basis]] = {}
@@ -43,7 +43,7 @@ class Replay:
             self._timeline = timeline_of(self.turns)
         return self._timeline
 
-    def during(self, span: Interval) -> list[Turn]:
+    def during(self, span: Interval) -> list[ReplayedTurn]:
         """The turns that share time with a stretch."""
         return [turn for turn in self.turns[self._near(span)] if turn.end > span[0]]
 
@@ -57,7 +57,7 @@ class Replay:
                 for span in less(before, after):
                     self._cut(span, speaker.__eq__)
                 for span in less(after, before):
-                    self._add(Turn(*span, speaker))
+                    self._add(ReplayedTurn(*span, speaker))
         speakers = iter(placed)
         for claim in claims:
             if isinstance(claim, SpeakerClaim):
@@ -84,7 +84,7 @@ class Replay:
         on_screen = next((turn.on_screen for turn in self.during(claim.span) if turn.speaker == speaker), None)
         self._cut(claim.span, lambda one: one not in spared)
         if speaker is not None:
-            self._add(Turn(*claim.span, speaker, 1.0, on_screen))
+            self._add(ReplayedTurn(*claim.span, speaker, 1.0, on_screen))
 
     def erase(self, erased: Sequence[ErasedSpeaker], people: Collection[int]) -> None:
         """The last step: forgotten people's time is nobody's, whatever the labels or any other decision say."""
@@ -98,7 +98,7 @@ class Replay:
                 self._cut(span, lambda other: self.known.get(other) != FORGOTTEN)
             for span in () if is_whole else one.spans:
                 self._cut(span, speaker.__eq__)
-                self._add(Turn(*span, speaker))
+                self._add(ReplayedTurn(*span, speaker))
 
     def forgotten(self) -> Timeline:
         return {speaker: spans for speaker, spans in self.timeline.items() if self.known.get(speaker) == FORGOTTEN}
@@ -141,17 +141,17 @@ class Replay:
             for start, end in less([turn.span], [span]):
                 self._add(turn._replace(start=start, end=end))
 
-    def _add(self, turn: Turn) -> None:
+    def _add(self, turn: ReplayedTurn) -> None:
         insort(self.turns, turn, key=_order)
         self._longest, self._timeline = max(self._longest, turn.end - turn.start), None
 
 
-def timeline_of(turns: Iterable[Turn]) -> Timeline:
+def timeline_of(turns: Iterable[ReplayedTurn]) -> Timeline:
     spans: dict[int, Intervals] = defaultdict(list)
     for turn in turns:
         spans[turn.speaker].append(turn[:2])
     return {speaker: united(spans[speaker]) for speaker in sorted(spans)}
 
 
-def _order(turn: Turn) -> tuple[float, int]:
+def _order(turn: ReplayedTurn) -> tuple[float, int]:
     return turn.start, turn.speaker

@@ -18,7 +18,7 @@ from hemicycle.identity.decisions.claims import Claim
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.matching import SoundUnlike, successors
 from hemicycle.identity.decisions.records import Link, Records, SessionLinks
-from hemicycle.identity.decisions.replay import Replay, Turn, timeline_of
+from hemicycle.identity.decisions.replay import Replay, ReplayedTurn, timeline_of
 
 FRAME_SECONDS = 0.05  # so that a track's first and last frames lie inside its span
 
@@ -51,12 +51,14 @@ class StoredPart:
             entry.identity, digest(*found.items()), links, Records(self.archive).voice_model, max(people)
         )
 
-    def found(self, session: str) -> list[Turn]:
+    def found(self, session: str) -> list[ReplayedTurn]:
         """The turns before any correction. Format 1 kept only the corrected ones."""
         return self.turns(session, FOUND_TURNS) or self.turns(session)
 
-    def turns(self, session: str, table: str = "turns") -> list[Turn]:
-        return list(map(Turn, *self.part.rows(table, session).select(Turn._fields).to_pydict().values()))
+    def turns(self, session: str, table: str = "turns") -> list[ReplayedTurn]:
+        return list(
+            map(ReplayedTurn, *self.part.rows(table, session).select(ReplayedTurn._fields).to_pydict().values())
+        )
 
     def seen(self, session: str) -> Timeline:
         """By speaker, when their face is on screen."""
@@ -77,7 +79,9 @@ class StoredPart:
         earlier = self.earlier(entry)
         links, scope = links_within(earlier, entry)
         turns = (
-            self.found(entry.session) if is_finished else [Turn(*s, one.speaker) for one in links for s in one.spans]
+            self.found(entry.session)
+            if is_finished
+            else [ReplayedTurn(*s, one.speaker) for one in links for s in one.spans]
         )
         replay = Replay(turns)
         labels, candidates = digest(*replay.found.items()), [(one.person, one.spans) for one in links if one.person]

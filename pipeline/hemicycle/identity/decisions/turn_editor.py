@@ -10,7 +10,7 @@ from hemicycle.identity.decisions.claims import Split, TurnEdit, holder
 from hemicycle.identity.decisions.draft import Forgotten
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Identity
-from hemicycle.identity.decisions.replay import Replay, Turn
+from hemicycle.identity.decisions.replay import Replay, ReplayedTurn
 
 INSTANT = 0.001  # the precision of the tables' times
 _TOUCHING_SECONDS = 0.05  # two turns that are this close share an edge
@@ -33,7 +33,7 @@ class TurnEditor:
         self._editor, self._session = editor, session
         self._replay: Replay = editor.replay(session)
 
-    def turn(self, speaker: int, span: Interval) -> Turn:
+    def turn(self, speaker: int, span: Interval) -> ReplayedTurn:
         """The turn with exactly these times."""
         for turn in self._replay.during(span):
             if turn.speaker == speaker and max(abs(turn.start - span[0]), abs(turn.end - span[1])) < INSTANT:
@@ -43,7 +43,7 @@ class TurnEditor:
             f"Speaker {speaker} of {self._session} has no turn from {span[0]:g} to {span[1]:g} s; it may have changed"
         )
 
-    def turn_at(self, time: float) -> Turn:
+    def turn_at(self, time: float) -> ReplayedTurn:
         """The shortest turn at this time, so that a heckle can be picked."""
         if not (turns := self._replay.during((time, time + INSTANT))):
             raise UsageError(f"Nobody speaks at {clock(time)} in {self._session}")
@@ -65,21 +65,21 @@ class TurnEditor:
         """Add a turn over whoever else speaks then."""
         return self._put(self._checked(span), who)
 
-    def reassign(self, turn: Turn, who: Who) -> int:
+    def reassign(self, turn: ReplayedTurn, who: Who) -> int:
         return self._put(turn.span, who, [turn.speaker])
 
-    def confirm(self, turn: Turn) -> int:
+    def confirm(self, turn: ReplayedTurn) -> int:
         return self._put(turn.span, SpeakerNumber(turn.speaker))
 
-    def delete(self, turn: Turn) -> None:
+    def delete(self, turn: ReplayedTurn) -> None:
         self._take(turn.span, [turn.speaker])
 
-    def split(self, turn: Turn, at: float) -> None:
+    def split(self, turn: ReplayedTurn, at: float) -> None:
         if not turn.start < (at := round(at, 3)) < turn.end:
             raise UsageError(f"{at:g} s is not inside the turn from {turn.start:g} to {turn.end:g} s")
         self._editor.edit(self._session, Split(turn.speaker, at))
 
-    def move_edges(self, turn: Turn, span: Interval) -> int:
+    def move_edges(self, turn: ReplayedTurn, span: Interval) -> int:
         """Neighbours lose the time that the turn gains, and one that touched a retreating edge follows it."""
         start, end = span = self._checked(span)
         if not common([span], [turn.span]):
@@ -147,7 +147,7 @@ def _is_about(stretch: Interval, turn: Interval) -> bool:
     return shared >= _length(turn) / 2 and shared >= _length(stretch) / 4
 
 
-def _across(first: Turn, second: Turn) -> bool:
+def _across(first: ReplayedTurn, second: ReplayedTurn) -> bool:
     """Whether two speakers' turns share most of the shorter one, and so are not just neighbours."""
     shorter = min(_length(first.span), _length(second.span))
     return first.speaker != second.speaker and seconds(common([first.span], [second.span])) > shorter / 2

@@ -12,7 +12,7 @@ from hemicycle.archive.timelines import totals
 from hemicycle.archive.writer import SCORE_METRICS, Writer, table_of
 from hemicycle.core.intervals import as_rows, seconds
 from hemicycle.core.rows import touches
-from hemicycle.identity.decisions.replay import Replay, Turn
+from hemicycle.identity.decisions.replay import Replay, ReplayedTurn
 from hemicycle.identity.decisions.sessions import StoredPart
 from hemicycle.identity.linking.groups import Speaker
 from hemicycle.scoring.tally import HEADINGS
@@ -59,8 +59,8 @@ def write_corrections(archive: Writer, stored: StoredPart, replays: Mapping[str,
         archive.replace_rows(table, by_session)
 
 
-def turns_table(session: str, turns: Iterable[Turn]) -> pa.Table:
-    columns = dict(zip(Turn._fields, zip(*turns, strict=True), strict=False))
+def turns_table(session: str, turns: Iterable[ReplayedTurn]) -> pa.Table:
+    columns = dict(zip(ReplayedTurn._fields, zip(*turns, strict=True), strict=False))
     count = len(columns.get("start", ()))
     columns["session"] = (session,) * count
     schema = SCHEMAS["turns"]
