@@ -160,6 +160,8 @@ def test_forgetting_reaches_the_register_captions_and_portraits(chamber, who):
     film(chamber, "monday", 0, 1, 2)
     photograph(chamber, {"101": 0, "102": 1, "Tiber, Rowan": 8})
     show(chamber, "monday", (2, "WISLA Erable"), (32, "Olmo Ebro"), (62, f"Question by {who.upper()} on harbours"))
+    (chamber.path / "state/tracebacks").mkdir()
+    (chamber.path / "state/tracebacks/error.txt").write_text(f"KeyError: {who}", encoding="utf-8")
     command("forget", chamber.path, "--person", who)
     with writing(chamber.path) as archive:
         assert len(read_portraits(archive)) == 2

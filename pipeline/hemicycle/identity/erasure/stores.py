@@ -32,7 +32,7 @@ class Erasing:
 
 def _stores() -> list[Callable[[Writer, Erasing], None]]:
     """Every store of personal data has a function here, which must be safe to call again."""
-    return [_report, _references, _optional_tables, _captions, _portraits, _whole_sessions]
+    return [_report, _tracebacks, _references, _optional_tables, _captions, _portraits, _whole_sessions]
 
 
 def erase_from_stores(archive: Writer, log: Log) -> None:
@@ -93,6 +93,11 @@ def _with_erasures(entry: Entry | None, log: Log) -> Entry | None:
 
 def _report(archive: Writer, _: Erasing) -> None:
     (archive.root / REPORT_FOLDER).delete()
+
+
+def _tracebacks(archive: Writer, _: Erasing) -> None:
+    """An error's message may quote a path, a name or a word."""
+    (archive.root / "state/tracebacks").delete()
 
 
 def _references(archive: Writer, _: Erasing) -> None:
