@@ -46,7 +46,7 @@ class WhisperSource:
     def fetch(self, folder: Path | None) -> ModelFile:
         """The model's folder, in CTranslate2's layout."""
         if not all(map(find_spec, ("faster_whisper", "safetensors"))):
-            raise UsageError("Transcribing needs an extra: pip install 'hemicycle[transcribe]'")
+            raise UsageError('Transcribing needs an extra: run `pip install ".[transcribe]"` in the Hemicycle checkout')
         if Path(self.name).is_absolute():
             found = Path(self.name)
         elif not folder:

@@ -41,7 +41,9 @@ class BundledRecogniser:
         package = find_spec("rapidocr")
         path = Path(package.origin).parent / "models/PP-OCRv6_rec_small.onnx" if package and package.origin else None
         if not (path and path.is_file()) or (found := from_file(path)).sha256 != self.sha256:
-            raise UsageError("--captions needs RapidOCR 3.10: pip install 'hemicycle[captions]'")
+            raise UsageError(
+                '--captions needs RapidOCR 3.10: run `pip install ".[captions]"` in the Hemicycle checkout'
+            )
         return found
 
 
