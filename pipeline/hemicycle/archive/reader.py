@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from hemicycle.archive.catalog import Catalog, part_name
 from hemicycle.archive.damage import REBUILD, Damaged, Missing
 from hemicycle.archive.header import HEADER, Recipe, read_header
-from hemicycle.archive.schemas import LABEL_TABLES, SCHEMAS, conformed
+from hemicycle.archive.schemas import LABEL_TABLES, SCHEMAS, conformed, sparse_tables
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 
@@ -62,11 +62,13 @@ class Archive:
         return rows.filter(in_sessions(rows, set(wanted).intersection(finished)))
 
     def lost_parts(self) -> list[tuple[str, str]]:
-        """The table and part of each file of `turns`, `speakers`, `people` or `sessions` that should be there."""
+        """The table and part of each file of a public table that should be there and is not."""
         turns, speakers, people, sessions = map(self.parts, ("turns", "speakers", "people", "sessions"))
         lost = [("sessions", part) for part in turns if part not in sessions and self.read_part("turns", part)]
+        stored = {"turns": turns, "speakers": speakers}
+        stored |= {table: self.parts(table) for table in sparse_tables() if self.header.is_present}
         for part in sessions:
-            absent = [(table, part) for table, own in (("turns", turns), ("speakers", speakers)) if part not in own]
+            absent = [(table, part) for table, own in stored.items() if part not in own]
             absent += [("people", part)] * (part == part_name(0) and not people)
             if absent and any(self.read_part("sessions", part)["speakers"].to_pylist()):
                 lost += [one for one in absent if not self.part_file(*one).exists()]  # a run may just have written it

@@ -129,6 +129,11 @@ def optional_tables() -> list[str]:
     return [table for table, schema in SCHEMAS.items() if "session" in schema.names and table not in LABEL_TABLES]
 
 
+def sparse_tables() -> list[str]:
+    """Public tables in which a session may have no rows. Each part has a file all the same, so that a loss shows."""
+    return ["shots", "tracks", *optional_tables()]
+
+
 def conformed(table: str, rows: pa.Table) -> pa.Table:
     """The rows with exactly the table's columns. Those that they lack are null."""
     schema = SCHEMAS[table]

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from hemicycle.archive.catalog import part_name
-from hemicycle.archive.damage import Missing
+from hemicycle.archive.damage import REBUILD, Missing
 from hemicycle.archive.header import Recipe, read_header, write_header
 from hemicycle.archive.lease import Lease, Waiting
 from hemicycle.archive.reader import Archive, in_sessions
@@ -20,6 +20,7 @@ from hemicycle.archive.schemas import (
     conformed,
     optional_tables,
     present_columns,
+    sparse_tables,
 )
 from hemicycle.archive.word_index import INDEX_FOLDER, index_bytes
 from hemicycle.archive.words import SPOKEN_TABLES, by_session, less_erased, turns_in, with_speakers
@@ -118,11 +119,17 @@ class Writer(Archive):
         self.replace_rows("sessions", dict.fromkeys(results))
         for part in self.catalog.by_part(results):
             if not self.part_file("sessions", part).exists():  # or its turns would seem to have lost their sessions
+                self._begin_sparse_parts(part)
                 self.write_part("sessions", part, SCHEMAS["sessions"].empty_table())
         self.part_file("metrics", SCORE_METRICS).delete()
         for table in LABEL_TABLES:
             given = "turns" if table == FOUND_TURNS else table
             self.replace_rows(table, {session: tables.get(given) for session, tables in results.items()})
+
+    def _begin_sparse_parts(self, part: str) -> None:
+        for table in sparse_tables():
+            if not self.part_file(table, part).exists():
+                self.write_part(table, part, SCHEMAS[table].empty_table())
 
     def withdraw(self, sessions: Iterable[str]) -> None:
         """Take out their labels, and leave what optional extractors found."""
@@ -156,11 +163,16 @@ class Writer(Archive):
         for table in (table for table in SCHEMAS if stored.get(table) != present[table]):
             for part in self.parts(table):
                 self.write_part(table, part, self.read_part(table, part))
+        for part in self.parts("sessions"):
+            self._begin_sparse_parts(part)
         write_header(self.root, self.recipe)
 
 
 @contextmanager
-def writing(place: Place, create: bool = False, waits: Waiting = "if dead") -> Iterator[Writer]:
+def writing(
+    place: Place, create: bool = False, waits: Waiting = "if dead", brings_words: bool = False
+) -> Iterator[Writer]:
+    """`create` is for a run, which can also rebuild lost rows; `brings_words` if it was told where to get words."""
     root = Location.of(place)
     if create and not read_header(root):
         write_header(root, None)
@@ -169,6 +181,7 @@ def writing(place: Place, create: bool = False, waits: Waiting = "if dead") -> I
         archive = Writer(place, lease)
         refuse_copy(archive)
         archive.upgrade()
+        _refuse_losses(archive, create, brings_words)
         _mark_losses(archive)
         yield archive
 
@@ -181,6 +194,18 @@ def refuse_copy(archive: Archive) -> None:
             if not {"catalog", "people", "decisions"}.intersection((archive.root / "state").names()):
                 raise UsageError(f"{archive.root} is a copy without its `state` folder, so it can only be read")
             raise Missing(archive.root / f"state/catalog/{part}.json", "It says which recording each session is")
+
+
+def _refuse_losses(archive: Writer, is_run: bool, brings_words: bool) -> None:
+    """Raise for a lost file that this writer would leave empty."""
+    for table, part in archive.lost_parts():
+        file = archive.part_file(table, part)
+        own = (entry for entry in archive.catalog.kept() if entry.part == part and "words" in entry.keys.published)
+        if table == "words" and not brings_words and any(not entry.choices.get("transcribe") for entry in own):
+            remedy = "Restore it from a backup, or give `hemicycle run` --transcripts again, or --transcribe"
+            raise Missing(file, "It holds words that a run cannot make again by itself", remedy)
+        if table in sparse_tables() and not is_run:
+            raise Missing(file, f"It holds rows of `{table}`", REBUILD)
 
 
 def _mark_losses(archive: Writer) -> None:
@@ -203,11 +228,18 @@ def _mark_losses(archive: Writer) -> None:
         finished = archive.finished_keys()
         for entry in entries:
             if table in optional_tables():
-                archive.catalog.put(entry.with_keys(published={}))
-            elif table in ("shots", "tracks", "private/prints") and entry.is_finished(finished):
+                others = set(optional_tables()) - {table}
+                published = {name: key for name, key in entry.keys.published.items() if name in others}
+                archive.catalog.put(entry.with_keys(published=published))
+            elif entry.is_finished(finished) and (
+                table == "private/prints" or (table in ("shots", "tracks") and entry.recording.picture)
+            ):
                 archive.catalog.put(entry.with_keys(generation=entry.keys.generation + 1))
     if lost or gone:
         archive.save_catalog()
+    for table, part in lost:
+        if table in sparse_tables():  # the catalog now says what is left to do
+            archive.write_part(table, part, SCHEMAS[table].empty_table())
     for table in absent:  # readers need a file to learn the columns from
         if (table, FIRST_PART) not in lost:
             archive.write_part(table, FIRST_PART, SCHEMAS[table].empty_table())

@@ -52,7 +52,8 @@ def run(request: Request, engine: Engine, progress: Progress) -> Summary:
     header = read_header(request.out)
     stored = header.recipe if header else None
     recipe = choose_recipe(request, stored, has_pictures=False)  # until the recordings have been probed
-    with writing(request.out.uri, create=True) as archive:
+    brings_words = request.transcripts is not None or bool(request.choices.get("transcribe"))
+    with writing(request.out.uri, create=True, brings_words=brings_words) as archive:
         if not request.is_temporary:
             engine.tracebacks = archive.root / "state/tracebacks"
         if archive.recipe != stored:  # another run came between
