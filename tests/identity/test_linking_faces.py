@@ -3,8 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hemicycle.archive.writer import writing
+from hemicycle.archive.by_session import sessions_by_part
+from hemicycle.archive.reader import Archive
+from hemicycle.archive.writer import table_of, writing
 from hemicycle.core.grouping import unit
+from hemicycle.identity.edit import reading
+from hemicycle.identity.linking.faceprints import read_faceprints
+from hemicycle.identity.sources.portraits.naming import resemblances
+from hemicycle.identity.sources.portraits.store import Portrait
 from hemicycle.video.face_models import face_model
 from tests.made_up import command, turns_of
 from tests.simulated import Sitting
@@ -64,3 +70,24 @@ def test_forget_takes_the_faceprints(chamber):
         ("monday", 2),
         ("tuesday", 1),
     ]
+
+
+@pytest.mark.parametrize(("until", "kept"), [(10, [1, 2]), (20, [2])])
+def test_the_face_of_a_mostly_moved_speaker_is_out_of_use_until_an_undo(chamber, until, kept):
+    def in_use():
+        archive = Archive(chamber.path)
+        [[session]] = sessions_by_part(archive, ["monday"], ["private/thumbnails"])
+        shown = session.table("private/thumbnails")["speaker"].to_pylist()
+        assert list(read_faceprints(archive)) == [("monday", speaker) for speaker in shown]
+        assert sorted(one.person for one in resemblances(reading(archive), portraits)) == [people[n - 1] for n in shown]
+        return shown
+
+    people = film(chamber, "monday", (0, 0), (1, 1))
+    portraits = [Portrait(f"Member {name}", "", FACES[n], face_model(NEURAL).space, 0) for n, name in enumerate("AB")]
+    with writing(chamber.path) as archive:
+        rows = [{"session": "monday", "speaker": speaker, "jpeg": b"face"} for speaker in (1, 2)]
+        archive.replace_rows("private/thumbnails", {"monday": table_of("private/thumbnails", rows)})
+    chamber.name("Guest", "--session", "monday", "--from", 0, "--to", until)
+    assert in_use() == kept
+    command("undo", chamber.path)
+    assert in_use() == [1, 2]

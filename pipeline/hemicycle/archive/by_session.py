@@ -7,9 +7,13 @@ from typing import Any
 
 import pyarrow as pa
 
+from hemicycle.archive.moved import moved_in, without_speakers
 from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.schemas import FOUND_TURNS
 
 Row = dict[str, Any]
+
+_THUMBNAILS = "private/thumbnails"
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,10 @@ class StoredSession:
         return str(self.facts["session"])
 
     def table(self, name: str) -> pa.Table:
-        rows = self._part[name]
-        return rows.filter(in_sessions(rows, [self.id]))
+        rows = self._part[name].filter(in_sessions(self._part[name], [self.id]))
+        if name == _THUMBNAILS and rows:
+            return without_speakers(rows, moved_in(self.table(FOUND_TURNS), self.table("turns")))
+        return rows
 
     @cached_property
     def turns(self) -> list[Row]:
@@ -47,6 +53,7 @@ def sessions_by_part(
 ) -> Iterator[list[StoredSession]]:
     """With their turns and speakers, and their rows in the tables that `also` names."""
     names = person_names(archive)
+    also = [*also, FOUND_TURNS] if _THUMBNAILS in also else also
     for part in archive.parts("sessions"):
         rows = archive.read_part("sessions", part)
         while wanted := rows.filter(in_sessions(rows, sessions)).to_pylist():

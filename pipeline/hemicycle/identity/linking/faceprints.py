@@ -10,8 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
+from hemicycle.archive.moved import mostly_moved
 from hemicycle.archive.reader import Archive
 from hemicycle.core.rows import Array
+from hemicycle.identity.decisions.records import Records
 
 _USUAL_STRANGERS = 0.1, 0.1  # SFace's median and deviation, in Fisher's z. An archive can only raise them
 _MOST_PAIRS = 200_000
@@ -23,7 +25,7 @@ _DEVIATIONS, _WORTH = (0.0, 1.5, 3.5, 9.0), (-0.2, 0.0, 0.0, 0.4)
 
 
 def read_faceprints(archive: Archive) -> dict[tuple[str, int], Array]:
-    """By session and speaker, those of the archive's present face model."""
+    """By session and speaker, those of the archive's present face model, unless corrections have moved the speaker."""
     if not archive.recipe or not archive.parts("private/faceprints"):
         return {}
     rows = archive.table("private/faceprints")
@@ -31,9 +33,9 @@ def read_faceprints(archive: Archive) -> dict[tuple[str, int], Array]:
     if not len(rows):
         return {}
     faceprints = pc.list_flatten(rows["faceprint"]).to_numpy().reshape(len(rows), -1)
-    return dict(
-        zip(zip(rows["session"].to_pylist(), rows["speaker"].to_pylist(), strict=True), faceprints, strict=True)
-    )
+    speakers = zip(rows["session"].to_pylist(), rows["speaker"].to_pylist(), strict=True)
+    moved = mostly_moved(archive, Records(archive).log().sessions())
+    return {speaker: faceprint for speaker, faceprint in zip(speakers, faceprints, strict=True) if speaker not in moved}
 
 
 @dataclass(frozen=True)

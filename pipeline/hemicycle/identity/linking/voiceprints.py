@@ -1,6 +1,5 @@
 """An archive's voiceprints, placed where they can be compared."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 from itertools import groupby
@@ -10,9 +9,9 @@ import pyarrow.compute as pc
 
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.migrations import FIRST_SPACE
+from hemicycle.archive.moved import mostly_moved
 from hemicycle.archive.part import Part
 from hemicycle.archive.reader import Archive
-from hemicycle.archive.schemas import FOUND_TURNS
 from hemicycle.archive.store import FeatureStore
 from hemicycle.core.flsd import Scatter
 from hemicycle.core.rows import Array
@@ -112,14 +111,7 @@ class ArchiveVoices:
 
     @cached_property
     def _mostly_moved(self) -> set[Speaker]:
-        """Speakers whom corrections have left under half of their time, so that the voiceprint may be another's."""
-        catalog, found = self._archive.catalog, defaultdict[Speaker, float](float)
-        decided = [session for session in Records(self._archive).log().sessions() if session in catalog]
-        for sessions in catalog.by_part(decided).values():
-            rows = self._archive.table(FOUND_TURNS, sessions).select(["session", "speaker", "start", "end"])
-            for session, speaker, start, end in zip(*rows.to_pydict().values(), strict=True):
-                found[session, speaker] += end - start
-        return {one for one, (_, seconds) in self._speakers.items() if seconds < found[one] / 2}
+        return mostly_moved(self._archive, Records(self._archive).log().sessions())
 
     def _placed_in(self, part: Part, session: str) -> dict[int, Array]:
         if not self.calibration or session not in self._voiceprints_in(part):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hemicycle.archive.moved import mostly_moved
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.identity.decisions.editor import Editor
@@ -34,9 +35,11 @@ def resemblances(editor: Editor, portraits: Sequence[Portrait]) -> list[Resembla
             sitters.setdefault(identity.key, identity)
             photographed[identity.key].append(portrait.embedding)
     filmed: dict[int, Array] = {}
+    moved = mostly_moved(editor.archive, editor.log.sessions())
     for batch in editor.archive.table("private/faceprints").to_batches(1000):
         for row in batch.to_pylist():
-            if row["space"] == space and (person := editor.person_of.get((row["session"], row["speaker"]))):
+            speaker = row["session"], row["speaker"]
+            if row["space"] == space and speaker not in moved and (person := editor.person_of.get(speaker)):
                 filmed[person] = filmed.get(person, 0) + np.array(row["faceprint"])
     if not (filmed and sitters):
         return []

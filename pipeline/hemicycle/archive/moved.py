@@ -1,0 +1,38 @@
+"""Speakers whom corrections have left under half of their speech, so that their voice and face may be another's.
+
+Their rows are left out when read, and not deleted, so that an undo brings them back.
+"""
+
+from collections.abc import Collection
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.schemas import FOUND_TURNS
+from hemicycle.archive.timelines import timeline_of
+from hemicycle.core.intervals import common, seconds
+
+
+def moved_in(found: pa.Table, turns: pa.Table) -> set[int]:
+    """Of one session, given its turns before and after the corrections."""
+    if found == turns:
+        return set()
+    now = timeline_of(turns)
+    before = timeline_of(found).items()
+    return {speaker for speaker, spans in before if seconds(common(spans, now.get(speaker, []))) < seconds(spans) / 2}
+
+
+def mostly_moved(archive: Archive, sessions: Collection[str]) -> set[tuple[str, int]]:
+    """By session and speaker, those of these sessions."""
+    moved = set()
+    for part, own in archive.catalog.by_part(one for one in sessions if one in archive.catalog).items():
+        tables = [archive.read_part(table, part) for table in (FOUND_TURNS, "turns")]
+        for session in own:
+            found, turns = (rows.filter(in_sessions(rows, [session])) for rows in tables)
+            moved |= {(session, speaker) for speaker in moved_in(found, turns)}
+    return moved
+
+
+def without_speakers(rows: pa.Table, speakers: Collection[int]) -> pa.Table:
+    return rows.filter(pc.invert(pc.is_in(rows["speaker"], pa.array(list(speakers), pa.int32()))))
