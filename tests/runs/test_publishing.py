@@ -1,4 +1,5 @@
 import shutil
+from unittest.mock import Mock
 
 import pyarrow.parquet as pq
 import pytest
@@ -15,7 +16,7 @@ def archive(run, excerpt, toy_voice_model, tmp_path):
     excerpt(secret / "a.wav", 0, 8), excerpt(secret / "b.wav", 30, 8)
     (secret / "bad.mp4").touch()
     (secret / "list.csv").write_text(
-        f"source,master,page\na.wav,{secret}/a.mxf,https://parliament.test/a\nb.wav,D:\\backroom\\b.mxf,\nbad.mp4,,\n"
+        f"source,master,page\na.wav,{secret}/a.mxf,https://u:pw@parliament.test/a\nb.wav,D:\\backroom\\b.mxf,\nbad.mp4,,\n"
     )
     run(secret / "list.csv", settings={"voice_model": shutil.copy(toy_voice_model, secret)})
     (secret / "names.csv").write_text("session,speaker,name\na,1,Member 1\n")
@@ -32,7 +33,7 @@ def contents(folder):
     )
 
 
-def test_the_copy_has_the_results_and_no_paths_or_biometrics(archive, tmp_path):
+def test_the_copy_has_the_results_and_no_paths_or_biometrics(archive, tmp_path, monkeypatch):
     command("publish", archive, "--to", public := tmp_path / "public")
     copy = Archive(public)
     assert copy.table("turns", ["a", "b"]) == Archive(archive).turns
@@ -44,6 +45,10 @@ def test_the_copy_has_the_results_and_no_paths_or_biometrics(archive, tmp_path):
     assert f"| `confidence` | `double` | {meaning_of('turns', 'confidence')} |" in (public / "README.md").read_text()
 
     command("report", public)
+    with monkeypatch.context() as patch:
+        patch.setattr("hemicycle.identity.erasure.stores._stores", Mock(side_effect=KeyboardInterrupt))
+        command("forget", archive, "--person", "Member 1", status=1)
+    assert "not finished" in command("publish", archive, "--to", public, status=2).output
     command("forget", archive, "--person", "Member 1")
     command("publish", archive, "--to", public)
     assert "Member 1" not in contents(public)

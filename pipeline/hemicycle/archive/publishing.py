@@ -23,6 +23,7 @@ _LEFT_OUT = ("failures",)  # of use only to whoever has the files
 # Tables whose text may come from the user's own file names, manifests and registers, and not from a recording.
 _WITH_PLACES = ("sessions", "speakers", "people")
 _PLACE = re.compile(r"~?/|[A-Za-z]:[/\\]|\\\\|(?i:s3|file|smb|nfs)://")
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
 
 
 def write_public_copy(archive: Archive, folder: Location) -> dict[str, int]:
@@ -64,14 +65,14 @@ def _copy(archive: Archive, table: str, finished: list[str], folder: Location) -
 
 
 def _public_row(row: Mapping[str, object]) -> dict[str, object]:
-    """A source, and any other path, is cut down to the file's name. Other web addresses are links, and stay."""
+    """A source, and any other path, is cut down to the file's name. Other web addresses stay, less any password."""
 
     def public(column: str, value: object) -> object:
         if isinstance(value, dict):
             return {name: public("", inner) for name, inner in value.items()}
         if isinstance(value, str) and (column == "source" or _PLACE.match(value)):
             return re.split(r"[/\\]", redact(value).rstrip("/\\"))[-1]
-        return value
+        return _CREDENTIALS.sub("", value) if isinstance(value, str) else value
 
     return {column: public(column, value) for column, value in row.items()}
 
