@@ -5,6 +5,7 @@ import shutil
 from difflib import SequenceMatcher
 
 import pytest
+import soundfile
 
 from hemicycle import open_archive
 from hemicycle.archive.queries import query
@@ -171,6 +172,24 @@ def test_a_record_names_speakers_and_times_its_speeches(run_here, recording, tra
     command("name", archive, "--record", tmp_path / "record.csv")
     assert not holds(archive, "Member 2") and not holds(archive, "bus station")
     assert open_archive(archive).speeches["text"].to_pylist() == [CHAIR]
+
+
+@pytest.mark.slow
+def test_texts_stay_while_their_sound_is_in_its_place(run_here, excerpt, transcripts, tmp_path, caplog):
+    archive = tmp_path / "archive"
+    run_here(path := excerpt(tmp_path / "monday.wav", 0, 30), transcripts=transcripts)
+    command("name", archive, "--record", record_file(tmp_path))
+    words, speeches = said(archive), open_archive(archive).speeches
+    with soundfile.SoundFile(path, "r+") as file:
+        file.title = "Plenary"
+    assert run_here(path).done == ["monday"]
+    assert (said(archive), open_archive(archive).speeches) == (words, speeches)
+
+    run_here(excerpt(path, 0, 20))
+    assert said(archive)[1] == CHAIR and not holds(archive, "evenings")
+    assert "lost 1 of its 2 speeches" in caplog.text
+    run_here(excerpt(path, 50, 80))
+    assert not (said(archive) or open_archive(archive).speeches)
 
 
 def test_a_record_parts_two_people_who_were_taken_for_one(run_here, recording, transcripts, tmp_path):

@@ -22,6 +22,7 @@ from hemicycle.runs.driver.batch import Batch, batches
 from hemicycle.runs.driver.failures import FailureLog
 from hemicycle.runs.driver.optional import pending_optional, prepare_optional, run_optional
 from hemicycle.runs.driver.recipe import check_models, choose_recipe, model_files, shared_through
+from hemicycle.runs.driver.replaced import take_out_replaced
 from hemicycle.runs.driver.request import Request, Summary
 from hemicycle.runs.driver.schedule import (
     find_inputs,
@@ -189,12 +190,12 @@ def _describe_sessions(archive: Writer) -> None:
     """Carry a new place, date or manifest column into `sessions`, and take out labels of a replaced recording."""
     rows = archive.table("sessions").to_pylist()
     entries = [archive.catalog[row["session"]] for row in rows]
-    changed, replaced = {}, []
+    changed, replaced = {}, {}
     for row, entry in zip(rows, entries, strict=True):
         if not entry.had_labels(row["key"]):
-            replaced.append(entry.session)
+            replaced[entry.session] = row["key"]
         elif (current := row | described(entry)) != row:
             changed[entry.session] = table_of("sessions", [current])
     archive.replace_rows("sessions", changed)
     if replaced:
-        archive.remove(replaced)
+        take_out_replaced(archive, replaced)
