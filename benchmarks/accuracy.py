@@ -65,7 +65,7 @@ def _measure(model: str, names: Sequence[str]) -> None:
         fitted = "yes" if name in FITTED else "no"
         row(name, fitted, _der(scores), each.mean(), each.max(), counts, *map(_der, (*others, counted)), cost)
         for one, turns, score in zip(recordings, found, scores, strict=True):
-            if not name[-1].isdigit() or _der([score]) > _POOR:
+            if not name[-1].isdigit() or (model != "mfcc" and _der([score]) > _POOR):
                 files.append((name, one.name, score.figures()))
             if name not in FITTED:
                 verdicts.append([turns.confidence, judged_turns(one.truth, turns)])

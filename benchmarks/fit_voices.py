@@ -1,4 +1,4 @@
-"""Fit a voice model's constants: `python -m benchmarks.fit_voices prior|evidence|confidence [CAM++|mfcc]`.
+"""Fit a voice model's constants: `python -m benchmarks.fit_voices prior|evidence|overlap|confidence [CAM++|mfcc]`.
 
 `prior` rewrites CAM++'s channel directions or mfcc's whitening. The others print values for
 `hemicycle/models/calibration.py`. Only the sets in `voice_sets.FITTED` are read.
@@ -7,6 +7,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, reduce
+from itertools import product
 from operator import add
 
 import click
@@ -24,28 +25,31 @@ from hemicycle.diarization.voice.speakers import Voices
 from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.models.calibration import CAMPPLUS_CHANNELS, MFCC_WHITENING, Evidence, VoiceCalibration
 from hemicycle.runs.driver.recipe import model_files
+from hemicycle.scoring.compare import Reference, compare
 
 _DIRECTIONS, _CHANNELS, _CLIPS_PER_CHANNEL = 16, 60, 24
 _CLIP = SAMPLE_RATE * 5 // 2
 _STEPS = {
     "midpoint": 0.03,
     "cohort_pull": 0.07,
+    "most_cohort": 0.05,
     "leniency": 0.03,
     "member": 0.06,
     "neighbours": 0.06,
     "change_cost": 1.0,
     "new_voice_cost": 1.5,
-    "drift": 0.2,
 }
 _CHANNEL_STEPS = {"channel_allowance": 0.25, "channel_likeness": 0.2}
-_CENTRED_STEPS = {"least_spread": 0.15, "shrinkage": 0.1}
+_CENTRED_STEPS = {"least_spread": 0.15}
+_RAISING = ("cohort_pull", "channel_likeness")
+_OVERLAP_STEPS = {"echo": 0.5, "unknown_heckler": 0.5}
 _CONFIDENCE_STEPS = {"temperature": 0.1, "doubt": 0.01}
-_MISCOUNT = 5.0  # points of error for finding twice as many speakers as there are
+_MISCOUNT = 2.0  # points of error for finding twice as many speakers as there are
 _LEAST_GAIN = 0.001  # of the loss; less is chance
 
 
 @click.command(help=__doc__)
-@click.argument("part", type=click.Choice(["prior", "evidence", "confidence"]))
+@click.argument("part", type=click.Choice(["prior", "evidence", "overlap", "confidence"]))
 @click.argument("model", type=click.Choice(list(MODELS)), default="CAM++")
 @click.option("--sets", default=",".join(FITTED), show_default=True)
 def main(part: str, model: str, sets: str) -> None:
@@ -61,6 +65,8 @@ def main(part: str, model: str, sets: str) -> None:
     if part == "evidence":
         steps = _STEPS | (_CENTRED_STEPS if calibration.centred else _CHANNEL_STEPS)
         print(descend(calibration.evidence, steps, lambda evidence: _error(material, placed, evidence)))
+    elif part == "overlap":
+        print(descend(calibration.evidence, _OVERLAP_STEPS, lambda evidence: _der(material, placed, evidence)))
     else:
         print(descend(calibration.evidence, _CONFIDENCE_STEPS, lambda evidence: _surprise(material, placed, evidence)))
 
@@ -97,16 +103,18 @@ def mfcc_whitening() -> Array:
 def descend(start: Evidence, steps: dict[str, float], loss: Callable[[Evidence], float]) -> Evidence:
     """Coordinate descent on a coarse grid, which keeps the constants from fitting the quirks of a few recordings."""
     loss, best, before = cache(loss), start, None
+    moves = [{name: step} for name, step in steps.items()]
+    # What raises the midpoint in some sessions is also tried against a lower midpoint in all.
+    moves += [{"midpoint": -steps["midpoint"], name: 2 * steps[name]} for name in _RAISING if name in steps]
     while best != before:
         before = best
-        for name, step in steps.items():
-            for change in (step, -step):
-                while (value := round(getattr(best, name) + change, 3)) > 0:
-                    trial = replace(best, **{name: value})
-                    if loss(trial) > loss(best) * (1 - _LEAST_GAIN):
-                        break
-                    best = trial
-                    print(f"{name} = {value}: {loss(best):.4f}", flush=True)
+        for move, sign in product(moves, (1, -1)):
+            while True:
+                values = {name: round(getattr(best, name) + sign * step, 3) for name, step in move.items()}
+                if min(values.values()) <= 0 or loss(replace(best, **values)) > loss(best) * (1 - _LEAST_GAIN):
+                    break
+                best = replace(best, **values)
+                print(f"{values}: {loss(best):.4f}", flush=True)
     return best
 
 
@@ -142,9 +150,24 @@ def _error(material: Sequence[Sequence[Labelled]], placed: Placer, evidence: Evi
         wrong = 1 - shared[linear_sum_assignment(shared, maximize=True)].sum() / truth.seconds.sum()
         return 100 * wrong + _MISCOUNT * abs(np.log2(len(shared) / shared.shape[1]))
 
-    lengths = [[one.truth.seconds.sum() for one in recordings] for recordings in material]
-    errors = [list(map(of, recordings)) for recordings in material]
-    return float(np.mean([np.average(error, weights=length) for error, length in zip(errors, lengths, strict=True)]))
+    return _mean(material, of)
+
+
+def _der(material: Sequence[Sequence[Labelled]], placed: Placer, evidence: Evidence) -> float:
+    """As `_error`, but of the finished turns, which takes longer."""
+
+    def of(one: Labelled) -> float:
+        heard = placed(one, evidence)
+        score = compare(Reference(one.truth), heard.labelling(heard.cluster()).turns)
+        return score.figures()["der"] + _MISCOUNT * abs(np.log2(score.found_speakers / score.reference_speakers))
+
+    return _mean(material, of)
+
+
+def _mean(material: Sequence[Sequence[Labelled]], of: Callable[[Labelled], float]) -> float:
+    """Over the sets, each weighted within itself by the speech of its recordings."""
+    means = [np.average(list(map(of, ones)), weights=[one.truth.seconds.sum() for one in ones]) for ones in material]
+    return float(np.mean(means))
 
 
 def _surprise(material: Sequence[Sequence[Labelled]], placed: Placer, evidence: Evidence) -> float:

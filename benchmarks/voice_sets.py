@@ -25,8 +25,8 @@ from hemicycle.runs.driver.recipe import model_files
 from hemicycle.scoring.references import read_turns
 
 MODELS = {"CAM++": str(CAMPPLUS), "mfcc": "mfcc"}
-FITTED = ("conditions-0", "conditions-1", "rooms-0", "rooms-1", "audio", "filmed", "conversations")
-HELD_OUT = (*(f"conditions-{seed}" for seed in range(5, 10)), "rooms-5", "rooms-6", "real")
+FITTED = ("conditions-0", "conditions-1", "rooms-0", "rooms-1", "audio", "filmed", "conversations", "real")
+HELD_OUT = (*(f"conditions-{seed}" for seed in range(5, 10)), "rooms-5", "rooms-6")
 
 _CHUNK_SECONDS = 300
 

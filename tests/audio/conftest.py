@@ -51,7 +51,9 @@ def label():
 
     def call(segments, model=NETWORK, **options):
         features, method = Features(segments), FusedMethod(Settings(**options), {"voice": model})
-        return method.label(features, method.fit(method.thread(features)) if method.settings.projection else {})
+        return method.label_within_bounds(
+            features, method.fit(method.thread(features)) if method.settings.projection else {}
+        )
 
     return call
 

@@ -11,12 +11,14 @@ import pytest
 from onnx import TensorProto, helper
 from scipy.fft import dct
 
+from hemicycle.audio.conditioning import conditioned
+from hemicycle.audio.cutting import cut
 from hemicycle.audio.spectrum import filterbank, mfcc
 from hemicycle.core.grouping import unit
 from hemicycle.core.viterbi import viterbi
 from hemicycle.errors import UsageError
 from hemicycle.models.inference import infer
-from tests.audio.voices import embedded
+from tests.audio.voices import embedded, model_named
 
 
 @pytest.fixture(scope="module")
@@ -105,3 +107,45 @@ def test_only_campplus_loses_its_final_rectifier(spectra, tmp_path):
     graph = helper.make_graph(nodes, "rectified", *ends, [mean])
     onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), tmp_path / "m.onnx")
     assert embedded(spectra, tmp_path / "m.onnx").min() == 0
+
+
+def test_a_wespeaker_model_gets_the_features_that_it_was_trained_with(tmp_path):
+    ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, None)] for name in ("feats", "embs")]
+    graph = helper.make_graph([helper.make_node("ReduceMax", ["feats"], ["embs"], axes=[1])], "peaks", *ends)
+    onnx.save(helper.make_model(graph), tmp_path / "m.onnx")
+    samples = np.random.default_rng(0).normal(0.01, 0.1, 8000).astype(np.float32)
+    options = kaldi_native_fbank.FbankOptions()
+    options.frame_opts.dither, options.frame_opts.window_type, options.mel_opts.num_bins = 0, "hamming", 80
+    kaldi = kaldi_native_fbank.OnlineFbank(options)
+    kaldi.accept_waveform(16_000, samples * 32_768)
+    expected = [kaldi.get_frame(frame) for frame in range(kaldi.num_frames_ready)]
+    np.testing.assert_allclose(model_named(tmp_path / "m.onnx").features(samples), expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_echo_is_removed(sound, seed):
+    rng, window = np.random.default_rng(seed), sound[160_000:320_000]
+    lag, gain = rng.integers(1000, 8000), rng.uniform(0.3, 0.6)
+    echoing = window + np.float32(gain) * np.pad(window, (lag, 0))[:-lag]
+    assert np.corrcoef(echoing, window)[0, 1] < 0.97
+    assert np.corrcoef(conditioned(echoing), conditioned(window))[0, 1] > 0.98
+
+
+def test_a_quiet_microphone_is_lifted_but_not_the_noise(sound):
+    speech, hiss = sound[160_000:224_000], np.random.default_rng(0).normal(0, 1e-5, 160_000)
+    loud, pause, quiet = np.split(
+        conditioned(np.float32(np.r_[speech, [0] * 32_000, speech / 10] + hiss)), [64_000, 96_000]
+    )
+    assert quiet.std() > 0.7 * loud.std()
+    assert pause[12_000:20_000].std() < 1e-3 * loud.std()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_cuts_cover_the_speech_with_short_segments(seed):
+    rng = np.random.default_rng(seed)
+    begin, end = np.sort(rng.integers(0, 970, 2)) + np.array([0, 30])
+    audible = np.zeros((1000, 3), bool)
+    audible[begin:end, 1] = True
+    firsts, lasts, _ = np.transpose(cut(audible, rng.normal(0, 5, 1000)))
+    assert [*firsts, end] == [begin, *lasts]
+    assert (lasts - firsts).max() <= 260

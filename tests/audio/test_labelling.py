@@ -11,7 +11,7 @@ from hemicycle.audio.segments import Segments
 from hemicycle.audio.voice_models import MFCC
 from hemicycle.core.grouping import unit
 from hemicycle.diarization.voice import speakers as voices
-from hemicycle.models.calibration import CEPSTRA, NEURAL
+from hemicycle.models.calibration import CEPSTRA, NEURAL, SUPPLIED
 from tests.audio.voices import NETWORK
 
 WIDTH, CEPSTRAL_WIDTH = 192, 140
@@ -81,9 +81,41 @@ def test_the_projection_removes_what_varies_within_voices():
 
 def test_a_given_count_parts_two_voices_that_would_be_merged():
     who = debate(2, 60)
-    segments = speaking(who, shared=0.7)
+    segments = speaking(who, shared=0.62)
     assert clustered(segments).max() == 0
     assert adjusted_rand_score(who, clustered(segments, 2)) > 0.9
+
+
+def test_a_true_count_does_not_split_the_main_voice():
+    who = np.tile([0, 0, 0, 0], 25)
+    who[3::8] = np.arange(1, 14)
+    segments = speaking(who)
+    seconds = np.where(who > 0, 0.3, 2)
+    labels = clustered(replace(segments, end=segments.start + seconds, heard=seconds), 14)
+    assert labels.max() + 1 == 14
+    assert len(set(labels[who == 0])) == 1
+
+
+@pytest.mark.parametrize(("least", "most", "found"), [(2, 9, 5), (7, None, 7), (None, 3, 3), (5, 5, 5)])
+def test_bounds_on_the_count_hold(label, least, most, found):
+    assert len(set(label(speaking(debate(5, 20)), min_speakers=least, max_speakers=most).turns.speaker)) == found
+
+
+@pytest.mark.parametrize("noise", [0.6, 0.2])
+@pytest.mark.parametrize("speakers", [1, 7])
+def test_a_supplied_model_whose_voices_are_all_alike_is_calibrated(speakers, noise):
+    who = debate(speakers, 60)
+    segments = speaking(who, shared=0.7, noise=noise)
+    assert adjusted_rand_score(who, voices.Voices.of(segments, SUPPLIED, None).cluster()) > 0.99
+
+
+def test_a_link_neither_splits_a_speaker_nor_joins_strangers():
+    who = debate(6, 36)
+    segments, turn = speaking(who), np.cumsum(np.diff(who, prepend=0) != 0)
+    on_link = (turn % 2)[:, None] * NEURAL.channels(WIDTH)[:, 0]
+    assert (
+        adjusted_rand_score(who, clustered(replace(segments, voice=np.float32(unit(segments.voice + on_link))))) > 0.99
+    )
 
 
 def test_evidence_is_for_the_halves_of_a_speaker_and_against_strangers():

@@ -69,6 +69,7 @@ def test_chunks_leave_no_trace(voice_model, sound, chunk_seconds):
     [
         pytest.param(lambda x: resample_poly(resample_poly(x, 1, 2), 2, 1), id="8 kHz"),
         pytest.param(lambda x: np.round(x * 200) / 32768, id="very quiet"),
+        pytest.param(lambda x: x + 0.5 * np.roll(x, 3500), id="echo"),
         pytest.param(lambda x: (10 * x).clip(-1, 1), id="clipped"),
     ],
 )
@@ -97,6 +98,17 @@ def test_a_scrap_of_speech_has_at_most_one_speaker(diarize, speech_of, seconds):
 @pytest.mark.parametrize("speaker", range(3))
 def test_one_voice_is_one_speaker(diarize, speech_of, speaker):
     assert count(diarize(np.resize(speech_of[speaker], 200 * SAMPLE_RATE))) == 1
+
+
+def test_a_recording_played_twice_has_the_same_speakers(diarize, sound):
+    assert count(diarize(np.r_[sound, np.zeros(20_000), sound])) == 3
+
+
+def test_speech_over_held_chords_is_kept(speech_of):
+    speech = cut(speech_of[0], 0, 20)
+    time = np.arange(len(speech)) / SAMPLE_RATE
+    chord = sum(np.sin(2 * np.pi * pitch * k * time) / k for pitch in (147, 185, 220, 294) for k in range(1, 13))
+    assert segments_of(speech + 0.5 * chord * speech.std() / chord.std(), 0, model_named("mfcc")).seconds.sum() > 17
 
 
 def test_a_recess_adds_no_speaker(diarize, sound, truth):

@@ -32,17 +32,17 @@ def with_a_turn_like_the_first(cosine, *faces):
 
 
 def test_a_shared_face_joins_what_microphones_split():
-    assert with_a_turn_like_the_first(0.5, (0, "speaks", CENTRE)) == [False, True]
+    assert with_a_turn_like_the_first(0.43, (0, "speaks", CENTRE)) == [False, True]
 
 
 def test_two_faces_part_two_similar_voices():
-    assert with_a_turn_like_the_first(0.61, (9, "speaks", CENTRE)) == [True, False]
+    assert with_a_turn_like_the_first(0.54, (9, "speaks", CENTRE)) == [True, False]
 
 
 @pytest.mark.parametrize("doing", ["listens", "chats"])
 def test_a_face_that_is_not_speaking_joins_and_parts_nothing(doing):
-    assert with_a_turn_like_the_first(0.5, (0, doing, CENTRE)) == [False, False]
-    assert with_a_turn_like_the_first(0.61, (9, doing, CENTRE)) == [True, True]
+    assert with_a_turn_like_the_first(0.43, (0, doing, CENTRE)) == [False, False]
+    assert with_a_turn_like_the_first(0.54, (9, doing, CENTRE)) == [True, True]
 
 
 def test_a_clear_voice_outweighs_the_face():
@@ -80,7 +80,7 @@ def test_another_camera_within_a_turn_parts_nobody(pause, speakers):
 
 def test_one_camera_on_the_lectern_joins_nobody():
     session = Session()
-    for voice, person in [(session.voices[0], 0)] * 6 + [(session.like(0, 0.4), 1)]:
+    for voice, person in [(session.voices[0], 0)] * 6 + [(session.like(0, 0.32), 1)]:
         session.turn(voice, (person, "speaks", CENTRE))
     found = answer(session.features(cutting=False))
     assert len(set(found.turns.speaker)) == 2

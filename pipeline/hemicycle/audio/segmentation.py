@@ -45,13 +45,16 @@ def local_speakers(log_probabilities: Array, spectrum: Array) -> Array:
     count = np.where(overlap > _LEAST_OVERLAP, 2, silence < 0.5)
     rank = np.argsort(np.argsort(-probabilities @ _AUDIBLE, axis=1, kind="stable"), axis=1)
     audible = rank < count[:, None]
-    for steps in audible.T:
-        if steps.any():
-            is_sure = np.quantile(silence[steps], 0.25) < _SURE_SILENCE
-            steps &= is_sure or (
-                silence[steps].mean() < _MOST_SILENCE and _modulation(spectrum, steps) > _LEAST_MODULATION
-            )
-    return audible
+
+    def is_voice(steps: Array) -> bool:
+        if np.quantile(silence[steps], 0.25) < _SURE_SILENCE:
+            return True
+        return silence[steps].mean() < _MOST_SILENCE and _modulation(spectrum, steps) > _LEAST_MODULATION
+
+    voiced = [steps.any() and is_voice(steps) for steps in audible.T]
+    # Beside a voice, a second local speaker is far more often a faint voice than a crowd.
+    likely = [any(voiced) and steps.any() and silence[steps].mean() < _MOST_SILENCE for steps in audible.T]
+    return audible & np.logical_or(voiced, likely)
 
 
 def _modulation(spectrum: Array, steps: Array) -> float:

@@ -23,6 +23,7 @@ class Evidence:
     noise: float  # the usual power of a whole segment's noise, relative to its voice
     midpoint: float  # the similarity at which two long groups are as likely one speaker as two
     cohort_pull: float  # the midpoint rises by this share of the similarity of the nearest other voices
+    most_cohort: float  # nearer voices than this are taken for parts of the same speaker
     leniency: float  # it falls by this much per unit of variance, as a short group is more often a known voice
     channel_allowance: float  # and by this much per unit of squared distance between channels
     channel_likeness: float  # it rises by this much per unit of channel that the two have in common
@@ -32,7 +33,9 @@ class Evidence:
     neighbours: float  # the similarity above which neighbours in time are joined before any others
     change_cost: float  # log odds against a change of speaker, without a pause, that the segmentation model missed
     new_voice_cost: float  # log odds against there being one more speaker
+    missing_voice: float  # log odds that a given count, if it is higher than the one found, adds for halving a speaker
     echo: float  # the score from which an overlapped segment may be the talker's own voice
+    unknown_heckler: float  # log odds against a heckler who says nothing else
     shrinkage: float  # the least share by which the within-thread scatter is moved toward a sphere
     least_spread: float  # for centred features, the power of the voices, relative to the noise, in a session of several
     temperature: float  # the factor that turns scores into the log odds of `confidence`
@@ -43,8 +46,7 @@ class Evidence:
 class VoiceCalibration:
     evidence: Evidence
     centred: bool  # directions are taken from the mean of the data, as the model's own origin is no average voice
-    first_passes: int  # of fitting and clustering within a session, to find its threads
-    most_shared: float  # the highest similarity between strangers that a session may prove to have
+    most_shared: float  # the highest similarity between strangers that a session may prove to have; 0 if it is known
     mistaken_share: float  # of one speaker's pairs of turns, those expected to be two people's
     most_against_faces: float  # log odds that the voice may give for one speaker, against two faces
     stranger_quantiles: tuple[float, float]  # the 90th and 99th percentiles between voiceprints, in Fisher's z
@@ -73,26 +75,28 @@ def _load(path: Path) -> Array:
 NEURAL = VoiceCalibration(
     Evidence(
         noise=0.7,
-        midpoint=0.5,
-        cohort_pull=0.42,
+        midpoint=0.39,
+        cohort_pull=0.64,
+        most_cohort=0.73,
         leniency=0.1,
-        channel_allowance=0.7,
-        channel_likeness=0.2,
+        channel_allowance=0.55,
+        channel_likeness=0.8,
         slope=15.0,
         drift=0.5,
-        member=0.5,
+        member=0.38,
         neighbours=0.75,
         change_cost=2.5,
-        new_voice_cost=2.5,
-        echo=0.0,
+        new_voice_cost=4.0,
+        missing_voice=6.0,
+        echo=1.5,
+        unknown_heckler=2.3,
         shrinkage=0.85,
         least_spread=0.0,
-        temperature=1.0,
+        temperature=1.4,
         doubt=0.01,
     ),
     centred=False,
-    first_passes=0,
-    most_shared=0.55,
+    most_shared=0.0,
     mistaken_share=0.0,
     most_against_faces=math.inf,
     stranger_quantiles=(0.31, 0.52),
@@ -111,23 +115,25 @@ CEPSTRA = VoiceCalibration(
         noise=0.7,
         midpoint=0.55,
         cohort_pull=0.42,
+        most_cohort=0.85,
         leniency=0.1,
         channel_allowance=0.0,
         channel_likeness=0.0,
         slope=15.0,
         drift=0.5,
-        member=0.5,
-        neighbours=0.6,
+        member=0.35,
+        neighbours=0.55,
         change_cost=2.5,
         new_voice_cost=2.5,
-        echo=3.0,
+        missing_voice=2.0,
+        echo=2.5,
+        unknown_heckler=2.5,
         shrinkage=0.85,
         least_spread=1.0,
-        temperature=1.0,
-        doubt=0.1,
+        temperature=0.7,
+        doubt=0.08,
     ),
     centred=True,
-    first_passes=0,
     most_shared=0.0,
     mistaken_share=0.35,
     most_against_faces=1.3,

@@ -9,7 +9,6 @@ from hemicycle.core.rows import Array
 from hemicycle.diarization.voice.evidence import Groups, Scorer
 
 _MERGED_AT_ONCE = 0.1  # of the surplus
-_MISSING_VOICE = 6.0  # the log odds that knowing of one more speaker gives to a division
 
 
 def reduce_to(count: int, groups: Groups, scorer: Scorer) -> Array:
@@ -36,7 +35,7 @@ def divide_to(count: int, labels: Array, segments: Groups, fit: Array, scorer: S
         for speaker in set(range(new)) - halvings.keys():
             halvings[speaker] = _halving(np.flatnonzero(labels == speaker), segments, scorer)
         odds, leaving = halvings[min(sorted(halvings), key=lambda speaker: halvings[speaker][0])]
-        if odds > _MISSING_VOICE:
+        if odds > scorer.model.missing_voice:
             leaving = np.where(np.bincount(labels)[labels] > 1, risk, np.inf).argsort(kind="stable")[:1]
         del halvings[labels[leaving[0]]]
         labels[leaving] = new

@@ -15,8 +15,10 @@ from hemicycle.core.rows import Array
 from hemicycle.models.calibration import Evidence
 
 _COHORT = 3  # the nearest voices, past the very nearest, that show how alike strangers are here
-_COHORT_RANGE = (0.2, 0.88)  # from its usual value where there are too few voices to tell, to that of a single voice
+_LEAST_COHORT = 0.2  # its usual similarity, which stands in where there are too few voices to tell
 _STEADIEST = 1.2  # a voice may have this much more signal than is usual in its session
+_COPY = 0.55  # segments that have more than this share of their noise in common are one sound played twice
+_FEW = 24  # segments of one speaker, among which such replays are sought
 _TINY = 1e-3
 
 
@@ -37,6 +39,19 @@ class Groups:
 
     def merged(self, labels: Array) -> "Groups":
         return Groups(*(sums(labels, column) for column in vars(self).values()))
+
+    def with_copies(self, labels: Array) -> "Groups":
+        """Each group plus its replays under the same label. Under a common label they matter little."""
+        columns = [column.copy() for column in vars(self).values()]
+        sizes = np.bincount(labels)
+        for label in np.flatnonzero((sizes > 1) & (sizes <= _FEW)):
+            members = np.flatnonzero(labels == label)
+            directions = unit(self.direction[members])
+            expected = np.outer(*[self.signal[members] / self.weight[members]] * 2)  # the cosine within one voice
+            copies = (directions @ directions.T > expected + _COPY * (1 - expected)) | np.eye(len(members), dtype=bool)
+            for column in columns:
+                column[members] = copies @ column[members]
+        return Groups(*columns)
 
     def without(self, parts: "Groups") -> "Groups":
         weight, signal = np.clip([self.weight - parts.weight, self.signal - parts.signal], _TINY, None)
@@ -71,7 +86,7 @@ class Scorer:
         voices, reliability = self.voices(groups)
         similarity, variance = voices @ voices.T, _variance(reliability[:, None], reliability)
         np.fill_diagonal(similarity, -np.inf)
-        cohort = self.model.cohort_pull * _cohort(similarity) / 2
+        cohort = self.model.cohort_pull * _cohort(similarity, self.model.most_cohort) / 2
         midpoint = self.model.midpoint + cohort[:, None] + cohort - self.model.leniency * variance
         return self._odds(similarity - midpoint + self._allowance(groups), variance)
 
@@ -96,10 +111,10 @@ class Scorer:
         return self.model.channel_allowance * distances - self.model.channel_likeness * common
 
 
-def _cohort(similarity: Array) -> Array:
+def _cohort(similarity: Array, most: float) -> Array:
     """Among a hundred similar voices a close match proves less than among five distinct ones."""
     padded = np.pad(similarity, ((0, 0), (0, _COHORT)), constant_values=-np.inf)
-    return np.partition(padded, (-_COHORT - 1, -1), axis=1)[:, -_COHORT - 1 : -1].clip(*_COHORT_RANGE).mean(1)
+    return np.partition(padded, (-_COHORT - 1, -1), axis=1)[:, -_COHORT - 1 : -1].clip(_LEAST_COHORT, most).mean(1)
 
 
 def _variance(reliability: Array, other: Array) -> Array:

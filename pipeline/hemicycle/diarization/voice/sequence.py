@@ -48,9 +48,12 @@ class Sequence:
         """
         labels, speakers = np.full(len(scores), -1), np.unique(path)
         labels[self.floor] = path
+        seconds = self._segments.seconds
         for one in self.overlapped.tolist():
             during = labels[self._during(one)]
             ruled_out = np.isin(speakers, during) & (scores[one, speakers] < self._echo)
+            if seconds[one] < _CLEAR_SECONDS:  # too short to bring in another speaker without evidence for them
+                ruled_out = ~np.isin(speakers, during) & (scores[one, speakers] < self._echo)
             choices = speakers if ruled_out.all() else speakers[~ruled_out]
             labels[one] = choices[scores[one, choices].argmax()]
         return labels

@@ -56,7 +56,8 @@ def place(segments: Segments, calibration: VoiceCalibration, projection: Project
         return placed_at(_around_the_mean(segments, calibration, projection))
     positions = segments.voice - channel @ axes.T
     positions = positions @ projection.axes.astype(np.float32) if projection else positions
-    return placed_at(_without_shared(*placed_at(positions), calibration.most_shared))
+    placed = placed_at(positions)
+    return placed_at(_without_shared(*placed, calibration.most_shared)) if calibration.most_shared else placed
 
 
 def _transformed(scatter: Scatter, matrix: Array) -> Scatter:
@@ -66,12 +67,9 @@ def _transformed(scatter: Scatter, matrix: Array) -> Scatter:
 
 
 def _without_shared(placed: Groups, scorer: Scorer, most_shared: float) -> Array:
-    """Directions in which strangers are as unlike as usual, where noise or the model itself makes all voices alike."""
+    """Directions in which strangers are as unlike as usual, for a model that makes all voices alike."""
     # Where strangers may be very alike, only closer groups than those can be taken for one voice.
-    surely = max(scorer.model.midpoint, most_shared)
-    wary = replace(
-        scorer, model=replace(scorer.model, midpoint=surely, neighbours=max(scorer.model.neighbours, surely))
-    )
+    wary = replace(scorer, model=replace(scorer.model, midpoint=most_shared, neighbours=most_shared, cohort_pull=0))
     runs = placed.merged(stretches(placed, np.ones(len(placed) - 1, bool), wary))
     runs = runs[runs.weight >= min(3 * _FULL, runs.weight.max())]
     voices, _ = scorer.voices(runs.merged(agglomerate(runs, wary)))

@@ -27,7 +27,6 @@ _ABRUPT_SECONDS = 0.3
 _PASSES = 2  # of merging and smoothing
 _CERTAIN = 50.0  # log odds
 _WORDS_SECONDS = 0.6  # a shorter overlapped segment is mostly a cough or a word's tail
-_UNKNOWN_HECKLER = 3.7  # log odds against a heckler who says nothing else
 
 
 def scatter(
@@ -117,7 +116,9 @@ class Voices:
     def _with_hecklers(self, labels: Array, scores: Array) -> Array:
         """The more speakers there are, the better the best of them matches a stranger by chance."""
         said = self._sequence.overlapped[self.segments.seconds[self._sequence.overlapped] >= _WORDS_SECONDS]
-        unknown = said[scores[said, labels[said]] - np.log(scores.shape[1]) < -_UNKNOWN_HECKLER]
+        unknown = said[
+            scores[said, labels[said]] - np.log(scores.shape[1]) < -self.calibration.evidence.unknown_heckler
+        ]
         labels = labels.copy()
         labels[unknown] = labels.max() + 1 + renumbered(self.segments.local[unknown])
         return labels
@@ -139,8 +140,8 @@ class Voices:
         own = self.placed[members]
         speakers = own.merged(labels)
         scores = self.scorer.of_members(self.placed, speakers)
-        # A segment is compared with the rest of its speaker, or it would vouch for itself.
-        scores[members, labels] = self.scorer.of_own(own, speakers[labels].without(own))
+        # A segment is compared with the rest of its speaker, or it and its replays would vouch for each other.
+        scores[members, labels] = self.scorer.of_own(own, speakers[labels].without(own.with_copies(labels)))
         return scores
 
     def _exactly(self, count: int, labels: Array) -> Array:
