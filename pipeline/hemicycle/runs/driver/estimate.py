@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from itertools import chain
 
 from hemicycle.archive.failures import Failure
-from hemicycle.archive.header import read_header
+from hemicycle.archive.header import Header, read_header
 from hemicycle.archive.reader import Archive
+from hemicycle.archive.schemas import FORMAT_VERSION
 from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location
 from hemicycle.engines.base import Engine
@@ -45,7 +46,7 @@ class _NewArchive(Archive):
     """The empty one that a run would create."""
 
     def __init__(self, root: Location) -> None:
-        self.root, self.recipe = root, None
+        self.root, self.header, self.recipe = root, Header(FORMAT_VERSION), None
 
 
 def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
