@@ -198,3 +198,27 @@ def test_a_speaker_with_two_names_takes_neither_from_another_session(chamber):
     show(chamber, "monday", (2, "Olmo Ebro"), (20, "Ulme Mosel"))
     assert (chamber.names("monday")[0], chamber.names("friday")[2]) == (None, "Olmo Ebro")
     assert chamber.name().count("Speaker 1 of monday") == 2
+
+
+def test_forgetting_takes_both_lines_of_a_name_and_leaves_the_line_below_a_whole_one(chamber):
+    enrol(chamber)
+    split, whole = [(200, "Rowan", 0.8), (200, "Tiber", 0.86)], [(210, "Rowan Tiber", 0.8), (210, "Harbours", 0.86)]
+    show(chamber, "monday", *split, *whole)  # while nobody speaks
+    command("forget", chamber.path, "--person", "Rowan Tiber")
+    assert [row["text"] for row in chamber.rows("captions")] == ["Harbours"]
+
+
+def test_words_lose_their_speaker_with_a_sessions_last_turn(chamber):
+    word = {"session": "monday", "start": 2, "end": 3, "word": "Order"}
+    with writing(chamber.path) as archive:
+        archive.replace_rows("words", {"monday": table_of("words", [word])})
+        assert archive.table("words")["speaker"].to_pylist() == [1]
+        archive.replace_rows("turns", {"monday": table_of("turns", [])})
+        assert archive.table("words")["speaker"].to_pylist() == [None]
+
+
+def test_the_history_of_a_published_copy_says_that_it_is_a_copy(chamber, tmp_path):
+    show(chamber, "monday", (2, "Olmo Ebro"))
+    enrol(chamber)
+    command("publish", chamber.path, "--to", tmp_path / "copy")
+    assert "is a copy" in command("history", tmp_path / "copy", status=2).output

@@ -76,8 +76,9 @@ class Writer(Archive):
                 for one, new in added.items():
                     spoken = less_erased(table, new, turns[one], self.catalog[one].erasure.heard)
                     added[one] = with_speakers(table, spoken, turns[one])
-            if table == "turns" and added:  # first, since turns that differ are the sign of an unfinished correction
-                self._follow_turns(part, added)
+            # First, since turns that differ are the sign of an unfinished correction.
+            if table == "turns" and (given := {one: new for one in sessions if (new := rows[one]) is not None}):
+                self._follow_turns(part, given)
             if added or len(kept) < len(old):
                 whole = pa.concat_tables([kept, *added.values()]).sort_by("session")
                 if table == "words":

@@ -13,7 +13,7 @@ from hemicycle.archive.lease import Lease
 from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.store import UNREADABLE
-from hemicycle.archive.writer import FIRST_PART, Writer
+from hemicycle.archive.writer import FIRST_PART, Writer, refuse_copy
 from hemicycle.core.intervals import Intervals
 from hemicycle.core.progress import log
 from hemicycle.core.rows import Array, pack, unpack
@@ -68,6 +68,7 @@ class Records:
 
             decisions = decisions_of(self.archive)
             if not decisions and (applied or self.archive.read_part("people", FIRST_PART)["named_by"].drop_null()):
+                refuse_copy(self.archive)
                 raise Missing(file, "It holds every name, correction and erasure", _RESTORE) from None
         except msgspec.DecodeError as error:
             raise Damaged(file, error, _RESTORE) from error

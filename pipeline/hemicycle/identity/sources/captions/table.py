@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -94,4 +95,12 @@ def erase_mentions(archive: Writer, identities: Sequence[Identity]) -> None:
         texts = {text for column in ("text", "name") for text in rows[column].drop_null().unique().to_pylist()}
         if found := pa.array(filter(mentions, texts), pa.string()):
             holds = pc.or_(pc.is_in(rows["text"], found), pc.is_in(rows["name"], found))
-            archive.write_part("captions", part, rows.filter(pc.invert(holds)))
+            erased = holds.to_numpy().copy()
+            # A name on two lines is marked on the upper one only.
+            together = np.flatnonzero(pc.is_in(rows["start"], rows["start"].filter(holds).unique()))
+            lines = rows.take(together).to_pylist()
+            for upper, lower in _stacked(lines):
+                first, second = lines[upper]["text"], lines[lower]["text"]
+                if erased[together[upper]] and not mentions(first) and mentions(f"{first} {second}"):
+                    erased[together[lower]] = True
+            archive.write_part("captions", part, rows.filter(~erased))
