@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+PARALLEL ?= --numprocesses 2 --dist loadfile
 BIN := $(VENV)/bin
 
 .PHONY: demo test quick lint
@@ -13,10 +14,10 @@ demo: $(VENV)/installed
 	$(BIN)/hemicycle report out/sample
 
 test: $(VENV)/installed-for-tests
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest $(PARALLEL)
 
 quick: $(VENV)/installed-for-tests
-	$(BIN)/python -m pytest -m "not (browser or cluster or kubernetes or slow)"
+	$(BIN)/python -m pytest $(PARALLEL) -m "not (browser or cluster or kubernetes or slow)"
 
 lint: $(VENV)/installed-for-tests
 	$(BIN)/ruff check .

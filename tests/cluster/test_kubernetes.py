@@ -114,7 +114,7 @@ def test_the_schedule_copies_the_rayjob_when_no_run_is_going(kubectl, rayjobs, s
     shutil.copy(kubectl.certificate, tmp_path / "ca.crt")
 
     def tonight(*options):
-        time.sleep(1 if options else 0)  # the server notes when a job was created only to the second
+        time.sleep(1)  # the server notes when a job was created only to the second
         server = {"KUBERNETES_SERVICE_HOST": "127.0.0.1", "KUBERNETES_SERVICE_PORT": kubectl.port}
         return start(sys.executable, ROOT / "k8s/base/nightly.py", tmp_path, *options, **server).finish()
 

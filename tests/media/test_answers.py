@@ -11,6 +11,7 @@ from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.references import read_turns
 from tests.media.building import COPY, SOUND_ONLY, convert, joined
 
+pytestmark = pytest.mark.slow
 REMUXED, DEGRADED = 0.3, 2.0  # points of DER
 QUICK = {"vcodec": "libx264", "preset": "ultrafast", "g": 50, "acodec": "copy"}
 

@@ -20,6 +20,8 @@ from tests.media.building import (
     piped,
 )
 
+pytestmark = pytest.mark.slow
+
 MPEG2 = {"vcodec": "mpeg2video", "g": 12, "bf": 2, "q:v": 4}
 HLS = COPY | {"hls_time": 4, "hls_playlist_type": "vod"}
 EXACT, CLOSE, ALIKE = 1e-6, 2e-3, 0.1  # the last is for codecs that fill in noise, or whose frames vary in length

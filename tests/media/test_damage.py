@@ -19,6 +19,8 @@ from tests.media.building import (
     joined,
 )
 
+pytestmark = pytest.mark.slow
+
 MPEG2 = {"vcodec": "mpeg2video", "g": 25, "q:v": 2, "acodec": "mp2"}
 FAST_MP3 = SOUND_ONLY | {"compression_level": 9}
 OPTIONS = {

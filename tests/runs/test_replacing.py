@@ -20,6 +20,7 @@ from hemicycle.scoring.references import read_turns
 from tests.made_up import command
 from tests.running import InProcessEngine
 
+pytestmark = pytest.mark.slow
 SECONDS = 30
 NAMED, GUEST, FORGOTTEN = 5, (20, 23), (12, 17)
 
@@ -94,7 +95,6 @@ CHANGES = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 def test_decisions_hold_wherever_the_sound_is_the_same(decided, run_here, sound, archive, change):
     apply, shift = CHANGES[change]
@@ -102,7 +102,6 @@ def test_decisions_hold_wherever_the_sound_is_the_same(decided, run_here, sound,
     assert_decisions_hold(archive, shift)
 
 
-@pytest.mark.slow
 def test_a_half_copy_or_another_recording_gets_no_decisions_and_the_original_gets_them_back(
     decided, run_here, sound, archive, caplog
 ):
@@ -125,7 +124,6 @@ def test_a_half_copy_or_another_recording_gets_no_decisions_and_the_original_get
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("interrupted", [None, "Listening", "Extracting"])
 def test_a_forgotten_voice_is_erased_in_the_new_part_too(run_here, excerpt, sample, archive, tmp_path, interrupted):
     def stored():
@@ -155,7 +153,6 @@ def test_a_forgotten_voice_is_erased_in_the_new_part_too(run_here, excerpt, samp
     assert len(opened.people) == 2
 
 
-@pytest.mark.slow
 def test_a_voice_that_is_only_partly_erased_keeps_its_new_speech(decided, run_here, sound, archive):
     run_here(edit(decided, lambda _: np.r_[sound[: SECONDS * RATE], sound[65 * RATE : 77 * RATE]]))
     assert_decisions_hold(archive)
@@ -163,7 +160,6 @@ def test_a_voice_that_is_only_partly_erased_keeps_its_new_speech(decided, run_he
     assert run_here(relabel=True, progress=Impatient("Listening")).done == ["sitting"]  # one search is enough
 
 
-@pytest.mark.slow
 def test_a_sampled_fingerprint_proves_nothing(run_here, sound, archive, tmp_path):
     def mostly_silent(name, start):
         samples = np.zeros(60 * RATE)
@@ -181,7 +177,6 @@ def test_a_sampled_fingerprint_proves_nothing(run_here, sound, archive, tmp_path
     assert time_of(archive, "session = 'a'") == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("run_between", [False, True])
 def test_a_forgotten_session_stays_out_when_it_is_moved_and_retagged(run_here, excerpt, archive, tmp_path, run_between):
     run_here(path := excerpt(tmp_path / "in/closed.wav"))
@@ -194,7 +189,6 @@ def test_a_forgotten_session_stays_out_when_it_is_moved_and_retagged(run_here, e
     assert run_here(retag(path), tmp_path / "in").done == ["as long"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("answer", ["same_recording", "new_recording"])
 def test_a_session_is_held_back_where_the_sound_cannot_tell(decided, run_here, archive, answer):
     shutil.rmtree(archive / "state/outlines")  # as in format 1

@@ -13,6 +13,7 @@ from hemicycle.runs.driver.estimate import estimate
 from hemicycle.runs.driver.request import Request
 from tests.made_up import command
 
+pytestmark = pytest.mark.slow
 MFCC = {"voice_model": "mfcc"}
 
 

@@ -15,6 +15,7 @@ from hemicycle.text.whisper import models
 from hemicycle.text.whisper.extractor import WordExtractor
 from tests.made_up import command
 
+pytestmark = pytest.mark.slow
 CHAIR = (
     "The sitting is open. Our only item today is the motion on evening hours in public libraries. "
     "I call the member for the northern district."
@@ -98,7 +99,6 @@ def test_a_missing_extra_names_its_command_before_any_work(run_here, recording, 
     assert not len(open_archive(tmp_path / "archive").sessions)
 
 
-@pytest.mark.slow
 def test_transcription_resumes_and_keeps_each_word_once_at_chunk_edges(run_here, recording, tmp_path, monkeypatch):
     archive, chunks, honest = tmp_path / "archive", [], WordExtractor.extract
 
@@ -129,7 +129,6 @@ def test_transcription_resumes_and_keeps_each_word_once_at_chunk_edges(run_here,
     assert list(said(archive)) == [1] and not holds(archive, "homework")
 
 
-@pytest.mark.slow
 def test_a_folder_with_the_older_tokenizer_converts_to_the_same_model(tmp_path, monkeypatch):
     from huggingface_hub import constants, snapshot_download
 
@@ -174,7 +173,6 @@ def test_a_record_names_speakers_and_times_its_speeches(run_here, recording, tra
     assert open_archive(archive).speeches["text"].to_pylist() == [CHAIR]
 
 
-@pytest.mark.slow
 def test_texts_stay_while_their_sound_is_in_its_place(run_here, excerpt, transcripts, tmp_path, caplog):
     archive = tmp_path / "archive"
     run_here(path := excerpt(tmp_path / "monday.wav", 0, 30), transcripts=transcripts)

@@ -9,6 +9,7 @@ from hemicycle.video.speaking import from_motion
 from tests.media.building import COPY, convert
 from tests.video.filming import X264, tracked
 
+pytestmark = pytest.mark.slow
 CUTS = [2.28, 6.8]
 MPEG2 = {"vcodec": "mpeg2video", "q:v": 4, "bf": 2, "g": 12}
 STORED = {

@@ -8,6 +8,7 @@ from hemicycle.video.cascades import FACING, refind, search
 from tests.media.building import convert, run
 from tests.video.filming import X264, tracked
 
+pytestmark = pytest.mark.slow
 LARGE = "scale=960:540"  # decoded thriftily
 
 

@@ -18,7 +18,7 @@ from hemicycle.runs.driver.schedule import find_inputs, finished_jobs, plan_run,
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.stages.extract import Extraction, method_extractions
 
-# Per second of media, on the machine of docs/benchmarks.md.
+# Per second of media, on a processor with bfloat16, as in docs/kubernetes.md.
 _SOUND_CORE_SECONDS = 1 / 200
 _CORE_SECONDS_PER_PIXEL = 1 / 62 / (1280 * 720 * 25)
 _SOUND_BYTES = 620
