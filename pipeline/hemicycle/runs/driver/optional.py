@@ -67,16 +67,17 @@ def run_optional(
         batch = Batch([_keyed(name, by_session[one], archive) for one in sessions], archive, engine, progress, planned)
         archive.save_catalog()
         part = Part(archive, name_of_part)
-        turns = {session: turns_in(part.rows("turns", session)) for session in sessions}
-        tasks = [
-            _with_turns(task, turns[job.entry.session])
-            for job in batch.jobs
-            for recording, keys in [(replace(job.entry.recording, source=job.source), job.entry.keys.optional)]
-            for task in extractions(job, recording, [extractor_of(name, job)], {name: keys[name]})
-        ]
+        tasks = [task for job in batch.jobs for task in _tasks(name, job, part)]
         batch.extract(tasks, models, f"Extracting {name} from")
         finished += _publish(name, batch)
     return finished
+
+
+def _tasks(name: str, job: Job, part: Part) -> list[Extraction]:
+    """A task for each chunk that the extractor has yet to do. It gets both streams, whatever the modality."""
+    recording, turns = replace(job.entry.recording, source=job.source), turns_in(part.rows("turns", job.entry.session))
+    tasks = extractions(job, recording, [extractor_of(name, job)], {name: job.entry.keys.optional[name]})
+    return [_with_turns(task, turns) for task in tasks]
 
 
 def _with_turns(task: Extraction, turns: Turns) -> Extraction:
