@@ -28,12 +28,18 @@ class Measurement:
     worker_mb: float  # of its largest child
     total_mb: float  # of all together
     output: str
+    cpu_seconds: float  # of all the processes that it waited for, too
+
+
+def _seconds_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def measure(*command: object) -> Measurement:
     """Wall time from start to exit. Memory is sampled four times a second."""
     with tempfile.TemporaryFile("w+") as output:
-        began = time.perf_counter()
+        began, used = time.perf_counter(), _seconds_of_children()
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT)
         peaks = [0.0, 0.0, 0.0]
         while True:
@@ -48,7 +54,7 @@ def measure(*command: object) -> Measurement:
         text = output.read()
     if status:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{text}")
-    return Measurement(seconds, peaks[0], peaks[1], peaks[2], text)
+    return Measurement(seconds, peaks[0], peaks[1], peaks[2], text, _seconds_of_children() - used)
 
 
 def hemicycle(*arguments: object) -> Measurement:
