@@ -1,6 +1,6 @@
 """Changing an archive's tables, under its lease."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -171,9 +171,9 @@ class Writer(Archive):
 
 @contextmanager
 def writing(
-    place: Place, create: bool = False, waits: Waiting = "if dead", brings_words: bool = False
+    place: Place, create: bool = False, waits: Waiting = "if dead", refills: Collection[str] = ()
 ) -> Iterator[Writer]:
-    """`create` is for a run, which can also rebuild lost rows; `brings_words` if it was told where to get words."""
+    """`create` is for a run, which can also rebuild lost rows, and those of the extractors in `refills`."""
     root = Location.of(place)
     if create and not read_header(root):
         write_header(root, None)
@@ -182,8 +182,10 @@ def writing(
         archive = Writer(place, lease)
         refuse_copy(archive)
         archive.upgrade()
-        _refuse_losses(archive, create, brings_words)
+        _refuse_losses(archive, create, refills)
         _mark_losses(archive)
+        if create:
+            archive.index_words()
         yield archive
 
 
@@ -197,12 +199,12 @@ def refuse_copy(archive: Archive) -> None:
             raise Missing(archive.root / f"state/catalog/{part}.json", "It says which recording each session is")
 
 
-def _refuse_losses(archive: Writer, is_run: bool, brings_words: bool) -> None:
+def _refuse_losses(archive: Writer, is_run: bool, refills: Collection[str]) -> None:
     """Raise for a lost file that this writer would leave empty."""
     for table, part in archive.lost_parts():
         file = archive.part_file(table, part)
         own = (entry for entry in archive.catalog.kept() if entry.part == part and "words" in entry.keys.published)
-        if table == "words" and not brings_words and any(not entry.choices.get("transcribe") for entry in own):
+        if table == "words" and table not in refills and any(not entry.choices.get("transcribe") for entry in own):
             remedy = "Restore it from a backup, or give `hemicycle run` --transcripts again, or --transcribe"
             raise Missing(file, "It holds words that a run cannot make again by itself", remedy)
         if table in sparse_tables() and not is_run:

@@ -12,6 +12,7 @@ from hemicycle.core.labelling import Turns
 from hemicycle.core.needs import Needs
 from hemicycle.core.rows import Array, Features, Rows
 from hemicycle.core.settings import Settings
+from hemicycle.interfaces.importer import Importer
 from hemicycle.media.recording import Chunk, Recording
 from hemicycle.models.files import ModelFiles, ModelSource
 
@@ -88,6 +89,7 @@ class OptionalExtractor(Extractor):
     """An extractor that fills archive tables of its own, whatever the method, and leaves the labels alone."""
 
     keeps_features: ClassVar[bool] = True  # if not, they are deleted once its tables hold them
+    importer: ClassVar[type[Importer] | None] = None  # reads the user's own files into the same tables
 
     def pace(self) -> float:
         """Roughly the core-seconds that it takes for each second of a recording, for `--dry-run`."""

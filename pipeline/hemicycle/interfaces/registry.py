@@ -35,9 +35,13 @@ def method_named(name: str) -> "type[Method]":
     return resolve_name(METHODS[name])
 
 
+def optional_kinds() -> "list[type[OptionalExtractor]]":
+    return [resolve_name(one.place) for one in OPTIONAL_EXTRACTORS]
+
+
 def optional_extractors(settings: "Settings") -> "list[OptionalExtractor]":
     """Those that a session with these settings asks for."""
-    return [found for one in OPTIONAL_EXTRACTORS if (found := resolve_name(one.place).wanted_by(settings))]
+    return [found for kind in optional_kinds() if (found := kind.wanted_by(settings))]
 
 
 def labelling_choices(choices: "Choices") -> "Choices":

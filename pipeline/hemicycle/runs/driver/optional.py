@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from hemicycle.interfaces.extractor import Extractor, OptionalExtractor
 from hemicycle.interfaces.registry import optional_extractors
 from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch
+from hemicycle.runs.driver.imports import Import
 from hemicycle.runs.stages.extract import Extraction, extractions
 from hemicycle.runs.stages.job import Job, feature_keys
 from hemicycle.runs.stages.plan import Plan
@@ -36,16 +37,14 @@ def pending_optional(jobs: Iterable[Job]) -> dict[str, list[Job]]:
     return pending
 
 
-def prepare_optional(jobs: Iterable[Job], folder: Path | None, supplied: Mapping[str, Container[str]]) -> None:
-    """Fail now, and not after hours of labelling, if one that these jobs need lacks its extra or its model.
-
-    `supplied` has, by extractor, the sessions whose tables come from the user's files instead.
-    """
+def prepare_optional(jobs: Iterable[Job], folder: Path | None, imports: Iterable[Import]) -> None:
+    """Fail now, and not after hours of labelling, if one that these jobs need lacks its extra or its model."""
+    imported = {(one.kind.name, session) for one in imports for session in one.files}
     needed = [
         extractor_of(name, job)
         for name, own in pending_optional(jobs).items()
         for job in own
-        if job.entry.session not in supplied.get(name, ())
+        if (name, job.entry.session) not in imported
     ]
     for extractor in {repr(one.signature()): one for one in needed}.values():
         extractor.prepare(folder)

@@ -20,6 +20,7 @@ from hemicycle.interfaces.extractor import Extractor
 from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch, batches
 from hemicycle.runs.driver.failures import FailureLog
+from hemicycle.runs.driver.imports import asked_for, find_imports
 from hemicycle.runs.driver.optional import pending_optional, prepare_optional, run_optional
 from hemicycle.runs.driver.recipe import check_models, choose_recipe, model_files, shared_through
 from hemicycle.runs.driver.replaced import take_out_replaced
@@ -33,7 +34,6 @@ from hemicycle.runs.driver.schedule import (
     to_retry,
     uses_pictures,
 )
-from hemicycle.runs.driver.transcripts import attach_transcripts, find_transcripts
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
@@ -53,8 +53,7 @@ def run(request: Request, engine: Engine, progress: Progress) -> Summary:
     header = read_header(request.out)
     stored = header.recipe if header else None
     recipe = choose_recipe(request, stored, has_pictures=False)  # until the recordings have been probed
-    brings_words = request.transcripts is not None or bool(request.choices.get("transcribe"))
-    with writing(request.out.uri, create=True, brings_words=brings_words) as archive:
+    with writing(request.out.uri, create=True, refills=asked_for(request)) as archive:
         if not request.is_temporary:
             engine.tracebacks = archive.root / "state/tracebacks"
         if archive.recipe != stored:  # another run came between
@@ -87,11 +86,11 @@ class _Driver:
         planned = plan_run(request, inputs, archive, self.engine, self.progress)
         if uses_pictures(request, planned, archive):
             self.recipe = choose_recipe(request, self.recipe)
-        transcripts = find_transcripts(request, planned, archive)
+        imports = list(find_imports(request, planned, archive))
         self._adopt_recipe(planned)
         jobs = schedule(request, planned, archive, self.recipe)
         in_scope = [*jobs, *finished_jobs(request, planned, archive, self.recipe)]
-        prepare_optional(in_scope, request.models_folder, {"words": transcripts})
+        prepare_optional(in_scope, request.models_folder, imports)
         archive.save_catalog()
         _describe_sessions(archive)
         link(archive)  # sessions may have gone, and a party depends on the date
@@ -107,9 +106,8 @@ class _Driver:
                 link(archive)
                 linked = len(done)
         link(archive)
-        attached = attach_transcripts(transcripts, archive, self.progress)
-        extended = self._run_optional(planned) | ({"transcripts": attached} if attached else {})
-        archive.index_words()
+        attached = {one.importer.option: new for one in imports if (new := one.attach(archive, self.progress))}
+        extended = self._run_optional(planned) | attached
         failures.save(archive, planned.failures)
         if done and (outdated := ArchiveVoices(archive).outdated()):
             log.warning(

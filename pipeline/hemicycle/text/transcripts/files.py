@@ -2,16 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from hemicycle.core.folders import files_at
+from hemicycle.core.labelling import Turns
+from hemicycle.core.progress import clock, log
 from hemicycle.core.spreadsheet.sheets import decoded
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
-from hemicycle.text.transcripts.cues import Cue
+from hemicycle.interfaces.importer import Importer
+from hemicycle.text.transcripts.cues import Cue, timed_words
 
 KINDS = ("json", "vtt", "srt")  # in order of preference, as Whisper writes all three
 _LANGUAGE_TAG = re.compile(r"\.[a-z]{2,3}(-\w+)?$")  # as in debate.en.vtt
+_SPARE_SECONDS = 5  # how far past the end of its recording a transcript may run without a warning
 
 
 def read_transcript(file: Location, data: bytes) -> list[Cue]:
@@ -23,8 +27,12 @@ def read_transcript(file: Location, data: bytes) -> list[Cue]:
     return read_whisper_json(text, str(file)) if kind == "json" else read_subtitles(text, kind, str(file))
 
 
-class TranscriptFolder:
+class TranscriptFolder(Importer):
     """The transcripts in a folder and below it, or a single one."""
+
+    option = "transcripts"
+    replaces = "transcribe"
+    noun = "transcript"
 
     def __init__(self, place: Location) -> None:
         if not place.exists():
@@ -42,14 +50,22 @@ class TranscriptFolder:
         """The files called NAME.json, NAME.en.srt and so on."""
         return self._by_name.get(_plain(name), [])
 
-    @staticmethod
-    def preferred(files: Collection[Location], session: str) -> Location:
+    def preferred(self, files: Collection[Location], session: str) -> Location:
         """The one of the best kind, where one without a language in its name comes first."""
         ranks = {file: (KINDS.index(_kind(file)), file.name.count(".")) for file in files}
         best = sorted(str(file) for file, rank in ranks.items() if rank == min(ranks.values()))
         if len(best) > 1:
             raise UsageError(f"Both {best[0]} and {best[1]} fit session {session}; keep one of them")
         return Location(best[0])
+
+    def check(self, file: Location, data: bytes) -> None:
+        read_transcript(file, data)
+
+    def tabulate(self, file: Location, data: bytes, turns: Turns, seconds: float) -> Mapping[str, Mapping[str, object]]:
+        words = timed_words(read_transcript(file, data), turns)
+        if len(words) and words.start.max() > seconds + _SPARE_SECONDS:
+            log.warning("%s runs to %s, but its recording ends at %s", file, clock(words.end.max()), clock(seconds))
+        return {"words": words.table_columns()}
 
 
 def _text(file: Location, data: bytes) -> str:

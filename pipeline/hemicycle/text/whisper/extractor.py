@@ -14,6 +14,7 @@ from hemicycle.core.settings import Settings
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import ChunkInput, OptionalExtractor
 from hemicycle.models.files import ModelSource
+from hemicycle.text.transcripts.files import TranscriptFolder
 from hemicycle.text.whisper.models import WhisperSource, languages_of
 from hemicycle.text.whisper.windows import EDGE_SECONDS, quiet_edge, widened
 from hemicycle.text.words import Words
@@ -36,6 +37,7 @@ class WordExtractor(OptionalExtractor):
     version = 1
     streams = ("sound",)
     keeps_features = False
+    importer = TranscriptFolder
 
     @classmethod
     def wanted_by(cls, settings: Settings) -> Self | None:
