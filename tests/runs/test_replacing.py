@@ -74,15 +74,18 @@ def time_of(archive, condition):
     return united((row["start"], row["end"]) for row in rows)
 
 
+def stored_speech(archive):
+    chunks = [unpack(chunk.read_bytes()) for chunk in (archive / "private/features").rglob("*.npz")]
+    return united(span for one in chunks for span in zip(one["segments.start"], one["segments.end"], strict=True))
+
+
 def assert_decisions_hold(archive, shift=0):
     opened, erased = open_archive(archive), [tuple(np.add(FORGOTTEN, shift))]
     assert common(time_of(archive, "name = 'Member 1'"), [(NAMED + shift, NAMED + shift + 1)])
     assert time_of(archive, "name = 'Guest'") == [tuple(np.add(GUEST, shift))]
     assert time_of(archive, "person IS NULL") == opened.catalog["sitting"].erasure.heard == erased
-    chunks = [unpack(chunk.read_bytes()) for chunk in (archive / "private/features").rglob("*.npz")]
-    stored = united(span for one in chunks for span in zip(one["segments.start"], one["segments.end"], strict=True))
-    assert stored
-    assert not common(stored, erased)
+    assert stored_speech(archive)
+    assert not common(stored_speech(archive), erased)
 
 
 CHANGES = {
@@ -126,10 +129,6 @@ def test_a_half_copy_or_another_recording_gets_no_decisions_and_the_original_get
 
 @pytest.mark.parametrize("interrupted", [None, "Listening", "Extracting"])
 def test_a_forgotten_voice_is_erased_in_the_new_part_too(run_here, excerpt, sample, archive, tmp_path, interrupted):
-    def stored():
-        chunks = [unpack(chunk.read_bytes()) for chunk in (archive / "private/features").rglob("*.npz")]
-        return united(span for one in chunks for span in zip(one["segments.start"], one["segments.end"], strict=True))
-
     run_here(path := excerpt(tmp_path / "sitting.wav", 0, 50))
     command("name", archive, "Witness", "--session", "sitting", "--at", 20)
     command("forget", archive, "--person", "Witness")
@@ -137,7 +136,7 @@ def test_a_forgotten_voice_is_erased_in_the_new_part_too(run_here, excerpt, samp
     if interrupted:
         with pytest.raises(KeyboardInterrupt):
             run_here(path, progress=Impatient(interrupted))
-        assert not common(stored(), [(50, 90)])
+        assert not common(stored_speech(archive), [(50, 90)])
     run_here(path, progress=Impatient("Listening") if interrupted == "Extracting" else None)
 
     turns, opened = read_turns(sample.with_suffix(".rttm")), open_archive(archive)
@@ -147,10 +146,26 @@ def test_a_forgotten_voice_is_erased_in_the_new_part_too(run_here, excerpt, samp
     assert not common(nobodys, others)
     assert seconds(common(time_of(archive, "person IS NOT NULL"), others)) > 0.95 * seconds(others)
     assert opened.catalog["sitting"].erasure.heard == nobodys  # which keeps words and clips out
-    assert not common(stored(), nobodys)
+    assert not common(stored_speech(archive), nobodys)
     [nobody] = [row["speaker"] for row in opened.speakers.to_pylist() if row["person"] is None]
     assert nobody not in opened.table("private/prints")["speaker"].to_pylist()
     assert len(opened.people) == 2
+
+
+@pytest.mark.parametrize("after_another", [False, True])
+def test_forgetting_during_an_interrupted_run_reaches_the_new_part(run_here, excerpt, archive, tmp_path, after_another):
+    run_here(path := excerpt(tmp_path / "sitting.wav", 0, 50))
+    command("name", archive, "Witness", "--session", "sitting", "--at", 20)
+    if after_another:
+        command("name", archive, "Guest", "--session", "sitting", "--from", 3, "--to", 4)
+        command("forget", archive, "--person", "Guest")
+    with pytest.raises(KeyboardInterrupt):
+        run_here(excerpt(path, 0, None), progress=Impatient())
+    command("forget", archive, "--person", "Witness")
+    assert not common(stored_speech(archive), [(66, 76)])
+    run_here(path)
+    assert seconds(common(time_of(archive, "person IS NULL"), [(65.5, 76.3)])) > 10
+    assert not common(stored_speech(archive), [(66, 76)])
 
 
 def test_a_voice_that_is_only_partly_erased_keeps_its_new_speech(decided, run_here, sound, archive):

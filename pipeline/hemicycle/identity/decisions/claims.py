@@ -42,8 +42,12 @@ class TurnEdit(Struct, frozen=True, omit_defaults=True, tag="turn"):
     person: int | None = None
     spared: list[int] = []
 
+    @property
+    def spans(self) -> Intervals:
+        return [self.span]
+
     def within(self, same: TimeMap) -> "TurnEdit | None":
-        parts = carried([self.span], same)
+        parts = carried(self.spans, same)
         return replace(self, span=max(parts, key=lambda part: part[1] - part[0])) if parts else None
 
 
@@ -66,6 +70,7 @@ class ErasedSpeaker(Struct, frozen=True, omit_defaults=True):
     overlapped: Intervals = []
     seen: Intervals = []
     recording: str = ""  # what the times refer to, if they were found after the decision was made
+    scope: Intervals = []  # the part of the recording that had labels then, if it was not all of it
 
     @property
     def alone(self) -> Intervals:

@@ -17,7 +17,7 @@ from hemicycle.archive.damage import Damaged
 from hemicycle.archive.entry import Entry
 from hemicycle.archive.lease import Lease
 from hemicycle.core.storage import Location
-from hemicycle.core.time_maps import UNCHANGED
+from hemicycle.core.time_maps import UNCHANGED, TimeMap
 from hemicycle.identity.decisions.claims import Claim, ErasedSpeaker, Source
 from hemicycle.identity.decisions.facts import Fact, Identity
 from hemicycle.identity.decisions.roster import Roster
@@ -103,14 +103,22 @@ class Log:
                 found += own if same == UNCHANGED else [cut for one in own if same and (cut := one.within(same))]
         return found
 
+    def erasures(self, entry: Entry) -> Iterator[tuple[ErasedSpeaker, TimeMap]]:
+        """The session's forgotten speakers in order, each with the map from its times to the present recording's."""
+        for decision in self._about.get(entry.session, ()):
+            for speaker in decision.erased.get(entry.session, ()):
+                yield speaker, entry.shared_with(speaker.recording or decision.recordings[entry.session])
+
     def erased(self, entry: Entry) -> list[ErasedSpeaker]:
-        """The session's forgotten speakers, cut in the same way."""
-        return [
-            cut
-            for decision in self._about.get(entry.session, ())
-            for speaker in decision.erased.get(entry.session, ())
-            if (cut := speaker.within(entry.shared_with(speaker.recording or decision.recordings[entry.session])))
-        ]
+        """The session's forgotten speakers, in the times of its present recording."""
+        return [cut for speaker, same in self.erasures(entry) if (cut := speaker.within(same))]
+
+    def with_erasures(self, entry: Entry) -> Entry:
+        """The entry with all that the log erases of its present recording."""
+        erased = self.erased(entry)
+        return entry.erasing(
+            [span for one in erased for span in one.spans], [span for one in erased for span in one.seen]
+        )
 
     def decoded(self, decision: Decision, session: str) -> list[Claim]:
         try:

@@ -146,11 +146,12 @@ def erase_forgotten_time(editor: Editor, sessions: Iterable[str]) -> None:
     for session in sessions:
         entry, replay = editor.archive.catalog[session], editor.replay(session)
         known, faces = editor.log.erased(entry), replay.found_as_forgotten()
-        links, _ = links_within(editor.stored(entry.part).earlier(entry), entry)
+        links, scope = links_within(editor.stored(entry.part).earlier(entry), entry)
         seen = united(span for link in links if link.speaker in faces for span in link.seen)
         heard = united(span for one in known for span in one.spans)
+        scope = [] if session in editor.finished else scope
         new = [
-            ErasedSpeaker(speaker, spans, overlapped(replay.timeline, speaker), seen)
+            ErasedSpeaker(speaker, spans, overlapped(replay.timeline, speaker), seen, scope=scope)
             for speaker, spans in replay.forgotten().items()
             if less(spans, heard) or all(one.speaker != speaker for one in known)
         ]
@@ -175,9 +176,8 @@ def _misspellings(editor: Editor, ids: Collection[int]) -> set[int]:
             heard = united(span for one in editor.decision.erased.get(session, ()) for span in one.spans)
             for claim in log.decoded(decision, session):
                 if isinstance(claim, SpeakerClaim | TurnEdit) and claim.person in alike:
-                    spans = [claim.span] if isinstance(claim, TurnEdit) else claim.spans
-                    erased = common(carried(spans, catalog[session].shared_with(recording)), heard)
-                    (inside if seconds(erased) >= seconds(spans) / 2 else outside).add(claim.person)
+                    erased = common(carried(claim.spans, catalog[session].shared_with(recording)), heard)
+                    (inside if seconds(erased) >= seconds(claim.spans) / 2 else outside).add(claim.person)
     return inside - outside
 
 

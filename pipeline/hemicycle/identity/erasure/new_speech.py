@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hemicycle.archive.entry import Entry
 from hemicycle.core.intervals import Intervals, common, less, seconds, united
 from hemicycle.core.labelling import Labelling, Tracks, Turns
-from hemicycle.core.time_maps import covered
+from hemicycle.core.time_maps import carried, covered
 from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.sessions import FRAME_SECONDS
@@ -15,19 +15,19 @@ _LEAST_SHARE = 0.8  # of a voice's settled time that must be erased; with less, 
 
 
 def unsearched(entry: Entry, log: Log) -> Intervals:
-    """The times that no erasure in this session has known, less those that a decision gives to someone else."""
+    """The times that an erasure in this session did not know, and that no later search has covered.
+
+    Time that a decision gives to someone else is left out.
+    """
     if not entry.erasure.heard:
         return []
-    versions = {
-        one.recording or decision.recordings[entry.session]
-        for decision in log.decisions
-        for one in decision.erased.get(entry.session, ())
-    }
-    settled = [span for version in versions for span in covered(entry.shared_with(version))]
+    whole, new = [(0.0, entry.recording.duration)], Intervals()
+    for erased, same in log.erasures(entry):
+        known = carried(erased.scope, same) if erased.scope else covered(same)
+        new = less(new, known) if erased.recording else united(new + less(whole, known))
     for claim in log.claims(entry):
         if isinstance(claim, SpeakerClaim | TurnEdit) and claim.person not in log.roster.forgotten:
-            settled += [claim.span] if isinstance(claim, TurnEdit) else claim.spans
-    new = less([(0.0, entry.recording.duration)], united(settled))
+            new = less(new, claim.spans)
     return new if seconds(new) >= _LEAST_SECONDS else []
 
 

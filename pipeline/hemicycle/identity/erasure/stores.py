@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -38,7 +37,8 @@ def _stores() -> list[Callable[[Writer, Erasing], None]]:
 def erase_from_stores(archive: Writer, log: Log) -> None:
     """Sessions whose features must be erased too are left with `Erasure.is_pending`."""
     pending = [one.forgetting for one in log.decisions if one.forgetting and not one.forgetting.is_done]
-    entries = [new for session in log.sessions() if (new := _with_erasures(archive.catalog.get(session), log))]
+    kept = (entry for entry in map(archive.catalog.get, log.sessions()) if entry and not entry.erasure.whole)
+    entries = [new for entry in kept if (new := log.with_erasures(entry)) != entry]
     if not (pending or entries):
         return
     erasing = Erasing(
@@ -73,7 +73,7 @@ def erase_more(archive: Writer, log: Log, replays: Mapping[str, Replay]) -> None
 
 def extend_erasure(archive: Writer, log: Log, more: Sequence[tuple[Entry, ErasedSpeaker]]) -> None:
     """These join the latest erasure in the log, so that they too outlast any undo."""
-    latest = next((one for one in reversed(log.decisions) if one.forgetting), None)
+    latest = next((one for one in reversed(log.decisions) if one.forgetting or one.erased), None)
     if latest and more:
         for entry, erased in more:
             latest.erased.setdefault(entry.session, []).append(erased)
@@ -81,14 +81,6 @@ def extend_erasure(archive: Writer, log: Log, more: Sequence[tuple[Entry, Erased
         log.save()
         log.refresh()
         erase_from_stores(archive, log)
-
-
-def _with_erasures(entry: Entry | None, log: Log) -> Entry | None:
-    """The entry with the log's erasures, if it lacks any."""
-    if not entry or entry.erasure.whole or not (erased := log.erased(entry)):
-        return None
-    new = entry.erasing(list(chain(*(one.spans for one in erased))), list(chain(*(one.seen for one in erased))))
-    return None if new == entry else new
 
 
 def _report(archive: Writer, _: Erasing) -> None:

@@ -9,7 +9,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from functools import cached_property
-from itertools import chain
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -206,8 +205,7 @@ class Comparison:
             )
             return seen
         entry = replace(old, file=SourceFile("", "", seen.fingerprint), earlier=maps, erasure=Erasure())
-        erased = self._log.erased(entry)
-        entry = entry.erasing(list(chain(*(one.spans for one in erased))), list(chain(*(one.seen for one in erased))))
+        entry = self._log.with_erasures(entry)
         _report(old.session, [UNCHANGED if one == seen.fingerprint else maps.get(one, []) for one in decided])
         return changed(seen, replaces=old.session, earlier=maps, erasure=replace(entry.erasure, is_pending=False))
 

@@ -5,6 +5,8 @@ from msgspec.structs import replace
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer
 from hemicycle.engines.base import Engine
+from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.erasure.new_speech import unsearched
 from hemicycle.runs.stages.fit import fit, fitting_method
 from hemicycle.runs.stages.job import Job, method_of, present_keys
 from hemicycle.runs.stages.thread import thread
@@ -14,9 +16,14 @@ def erase_features(archive: Writer, engine: Engine) -> None:
     """Finish every pending erasure: rewrite chunks and scatters, fit the projection again, and delete the old ones."""
     if not (pending := [entry for entry in archive.catalog if entry.erasure.is_pending]):
         return
-    store, kept = FeatureStore(archive.root), archive.catalog.kept()
+    store, log, finished = FeatureStore(archive.root), Records(archive).log(), archive.finished_keys()
+    # The new part of a file that grew may hold the forgotten voice, so it is extracted again once it has been searched.
+    dropped = {
+        one.session for one in pending if one.erasure.whole or (one.session not in finished and unsearched(one, log))
+    }
+    kept = [entry for entry in archive.catalog.kept() if entry.session not in dropped]
     if recipe := archive.recipe:
-        jobs = [Job(entry, "", method_of(entry, recipe), store) for entry in pending if not entry.erasure.whole]
+        jobs = [Job(entry, "", method_of(entry, recipe), store) for entry in pending if entry.session not in dropped]
         for _, outcome in engine.map(_erase, jobs):
             outcome.unwrap()
         if store.latest_fit().version:
