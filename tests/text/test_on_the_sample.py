@@ -9,6 +9,7 @@ import soundfile
 
 from hemicycle import open_archive
 from hemicycle.archive.queries import query
+from hemicycle.archive.writer import Writer, writing
 from hemicycle.core.terms import terms
 from hemicycle.errors import UsageError
 from hemicycle.text.whisper import models
@@ -188,6 +189,36 @@ def test_texts_stay_while_their_sound_is_in_its_place(run_here, excerpt, transcr
     assert "lost 1 of its 2 speeches" in caplog.text
     run_here(excerpt(path, 50, 80))
     assert not (said(archive) or open_archive(archive).speeches)
+
+
+def test_texts_move_with_a_trimmed_file_once_wherever_a_run_is_killed(
+    run_here, excerpt, transcripts, tmp_path, monkeypatch
+):
+    def starts():
+        return [open_archive(tmp_path / "archive").table(name)["start"].to_pylist() for name in ("words", "speeches")]
+
+    def killed_after(self, *arguments):
+        replace_part(self, *arguments)
+        if arguments[0] == "words":
+            raise KeyboardInterrupt
+
+    run_here(path := excerpt(tmp_path / "monday.wav", 0, 30), transcripts=transcripts)
+    command("name", tmp_path / "archive", "--record", record_file(tmp_path))
+    expected = [pytest.approx([start - 1 for start in own], abs=0.001) for own in starts()]
+    replace_part = Writer.replace_part
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(Writer, "replace_part", killed_after)
+        run_here(excerpt(path, 1, 29))
+    assert not run_here(path, transcripts=transcripts).extended  # whose times are those of the old file
+    assert starts() == expected
+
+
+def test_a_file_replaced_between_labels_loses_the_old_words(run_here, excerpt, transcripts, tmp_path):
+    run_here(path := excerpt(tmp_path / "monday.wav", 0, 30), transcripts=transcripts)
+    with writing(tmp_path / "archive") as archive:
+        archive.withdraw(["monday"])  # as an interrupted --reextract leaves it
+    assert run_here(excerpt(path, 50, 30)).done == ["monday"]
+    assert not said(tmp_path / "archive")
 
 
 def test_a_record_parts_two_people_who_were_taken_for_one(run_here, recording, transcripts, tmp_path):

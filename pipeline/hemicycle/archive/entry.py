@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from hemicycle.core.dated_names import date_in
 from hemicycle.core.intervals import Intervals, united
 from hemicycle.core.settings import Choices, Settings, merged, without_defaults
-from hemicycle.core.time_maps import UNCHANGED, TimeMap
+from hemicycle.core.time_maps import UNCHANGED, TimeMap, has_moved
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.media.recording import GRID_SECONDS, Recording
 
@@ -68,6 +68,13 @@ class Erasure(Struct, frozen=True):
     is_pending: bool = False  # the stored features and the projection may still hold some of it
 
 
+class Replacement(Struct, frozen=True):
+    """The session has a new file, and the tables have yet to follow."""
+
+    former: str  # the `identity` that their rows refer to
+    times: dict[str, str] = {}  # by table, a digest of those rows' times before they are moved
+
+
 class Entry(Struct, frozen=True):
     session: str
     part: str  # the file of each table that holds its rows
@@ -78,6 +85,7 @@ class Entry(Struct, frozen=True):
     keys: CacheKeys = CacheKeys()
     erasure: Erasure = Erasure()
     earlier: dict[str, TimeMap] = {}  # by the fingerprint of each file that it replaced, where the sound is the same
+    replacement: Replacement | None = None
 
     @property
     def identity(self) -> str:
@@ -137,9 +145,30 @@ class Entry(Struct, frozen=True):
         erasure = replace(self.erasure, heard=united(self.erasure.heard + heard), seen=united(self.erasure.seen + seen))
         return self if erasure == self.erasure else replace(self, erasure=replace(erasure, is_pending=True))
 
-    def had_labels(self, key: str) -> bool:
-        """Whether the key is of this recording, perhaps under other settings, and not of one that it replaced."""
-        return key.startswith(self.file.fingerprint[:8])
+    def import_key(self, data: bytes) -> str:
+        """For `CacheKeys.published`, of rows that come from a user's file with these bytes."""
+        return f"{self.identity} {hashlib.sha256(data).hexdigest()[:24]}"
+
+    def has_imported(self, extractor: str, data: bytes) -> bool:
+        """A file that was imported before the sound moved has the old times, so the rows that moved with it stay."""
+        identity, _, content = self.keys.published.get(extractor, "").partition(" ")
+        is_current = identity == self.identity or has_moved(self.shared_with(identity))
+        return is_current and self.import_key(data).endswith(f" {content}")
+
+    def replaced_by(
+        self, file: SourceFile, recording: Recording, earlier: dict[str, TimeMap], erasure: Erasure
+    ) -> "Entry":
+        """The session with other content, and none of its work done."""
+        imported = {name: key for name, key in self.keys.published.items() if key.partition(" ")[0] in earlier}
+        return replace(
+            self,
+            file=file,
+            recording=recording,
+            keys=CacheKeys(published=imported),
+            erasure=erasure,
+            earlier=earlier,
+            replacement=Replacement(self.identity),
+        )
 
     def is_finished(self, finished_keys: Mapping[str, str]) -> bool:
         return finished_keys.get(self.session) == self.labels_key and self.keys.settings == self.settings_digest

@@ -80,11 +80,7 @@ class Writer(Archive):
             if table == "turns" and (given := {one: new for one in sessions if (new := rows[one]) is not None}):
                 self._follow_turns(part, given)
             if added or len(kept) < len(old):
-                whole = pa.concat_tables([kept, *added.values()]).sort_by("session")
-                if table == "words":
-                    self._write_words(part, whole)
-                else:
-                    self.write_part(table, part, whole)
+                self.replace_part(table, part, pa.concat_tables([kept, *added.values()]).sort_by("session"))
 
     def index_words(self) -> None:
         """Write the search index of each part that lacks it, as after a run that was killed."""
@@ -92,13 +88,14 @@ class Writer(Archive):
             if words := self.read_part("words", part):
                 self.part_file(INDEX_FOLDER, part).write(index_bytes(words))
 
-    def _write_words(self, part: str, words: pa.Table) -> None:
-        """The index is away while it would disagree with them."""
-        self.lease.confirm()
-        self.part_file(INDEX_FOLDER, part).delete()
-        self.write_part("words", part, words)
-        if words:
-            self.part_file(INDEX_FOLDER, part).write(index_bytes(words))
+    def replace_part(self, table: str, part: str, rows: pa.Table) -> None:
+        """`write_part`, with the search index of words, which is away while it would disagree with them."""
+        if table == "words":
+            self.lease.confirm()
+            self.part_file(INDEX_FOLDER, part).delete()
+        self.write_part(table, part, rows)
+        if table == "words" and rows:
+            self.part_file(INDEX_FOLDER, part).write(index_bytes(rows))
 
     def _follow_turns(self, part: str, turns: Mapping[str, pa.Table]) -> None:
         """Only the speakers change, so the index stays true."""

@@ -6,6 +6,7 @@ TimeMap = list[tuple[float, float, float]]
 """The stretches of the old version that the new one has too: each a start, an end, and the seconds to add to both."""
 
 UNCHANGED: TimeMap = [(0.0, 1e9, 0.0)]
+SLACK_SECONDS = 0.15  # maps place the sound to a tenth of a second
 
 
 def carried(spans: Intervals, same: TimeMap) -> Intervals:
@@ -20,6 +21,11 @@ def carried(spans: Intervals, same: TimeMap) -> Intervals:
 def covered(same: TimeMap) -> Intervals:
     """The times of the new version that the old one had."""
     return united((start + shift, end + shift) for start, end, shift in same)
+
+
+def has_moved(same: TimeMap) -> bool:
+    """Whether any sound that both versions have is at another time in the new one."""
+    return any(abs(shift) > SLACK_SECONDS for _, _, shift in same)
 
 
 def chained(first: TimeMap, second: TimeMap) -> TimeMap:

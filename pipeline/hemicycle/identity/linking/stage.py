@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from hemicycle.archive.entry import digest
+from hemicycle.archive.replaced import follow_replacements
 from hemicycle.archive.writer import Writer
 from hemicycle.core.rows import Array
 from hemicycle.identity.decisions.format_1 import migrate
@@ -38,6 +39,7 @@ def apply_log(archive: Writer, log: Log) -> None:
     """The same, for a caller who holds the log's lock."""
     records = Records(archive)
     migrate(archive, log)
+    follow_replacements(archive)
     erase_from_stores(archive, log)
     ledger, days = records.ledger(), archive.days()
     versions = {session: key + log.version(session) for session, key in archive.finished_keys().items()}

@@ -1,6 +1,5 @@
 """Filling optional extractors' tables from the user's own files, such as transcripts."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -41,13 +40,14 @@ class Import:
             part, tables, entries = Part(archive, name), defaultdict[str, dict](dict), []
             for session in sessions:
                 entry, data = archive.catalog[session], self.files[session].read()
-                if not self.is_attached(entry, data):
+                if not entry.has_imported(self.kind.name, data):
                     turns = turns_in(part.rows("turns", session))
                     found = self.importer.tabulate(self.files[session], data, turns, entry.recording.duration)
                     for table, columns in found.items():
                         tables[table][session] = session_table(table, session, columns)
                     attached.append(session)
-                entries.append(entry.with_keys(published=entry.keys.published | {self.kind.name: _key(entry, data)}))
+                    entry = entry.with_keys(published=entry.keys.published | {self.kind.name: entry.import_key(data)})
+                entries.append(entry)
                 progress.advance()
             for table, by_session in tables.items():
                 archive.replace_rows(table, by_session)
@@ -55,9 +55,6 @@ class Import:
                 archive.catalog.put(entry.with_choices({self.importer.replaces: False}))
             archive.save_catalog()
         return attached
-
-    def is_attached(self, entry: Entry, data: bytes) -> bool:
-        return entry.keys.published.get(self.kind.name) == _key(entry, data)
 
 
 def asked_for(request: Request) -> list[str]:
@@ -85,7 +82,7 @@ def find_imports(request: Request, planned: Plan, archive: Writer) -> Iterator[I
         wanted = (one for one in found if one in planned.sources or not request.inputs)
         chosen = Import(kind, importer, {one: importer.preferred(found[one], one) for one in wanted})
         for session, file in chosen.files.items():
-            if not chosen.is_attached(archive.catalog[session], data := file.read()):
+            if not archive.catalog[session].has_imported(kind.name, data := file.read()):
                 importer.check(file, data)
         yield chosen
 
@@ -109,7 +106,3 @@ def _beside(recording: PurePosixPath, files: list[Location]) -> list[Location]:
 def _path(entry: Entry) -> PurePosixPath:
     source = entry.recording.source
     return PurePosixPath(unquote(source) if is_web(source) else source.replace("\\", "/"))
-
-
-def _key(entry: Entry, data: bytes) -> str:
-    return hashlib.sha256(entry.file.fingerprint.encode() + data).hexdigest()[:24]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from hemicycle.archive.header import Recipe, read_header
+from hemicycle.archive.replaced import follow_replacements
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
 from hemicycle.core.progress import Progress, counted, log
@@ -23,7 +24,6 @@ from hemicycle.runs.driver.failures import FailureLog
 from hemicycle.runs.driver.imports import asked_for, find_imports
 from hemicycle.runs.driver.optional import pending_optional, prepare_optional, run_optional
 from hemicycle.runs.driver.recipe import check_models, choose_recipe, model_files, shared_through
-from hemicycle.runs.driver.replaced import take_out_replaced
 from hemicycle.runs.driver.request import Request, Summary
 from hemicycle.runs.driver.schedule import (
     find_inputs,
@@ -92,6 +92,7 @@ class _Driver:
         in_scope = [*jobs, *finished_jobs(request, planned, archive, self.recipe)]
         prepare_optional(in_scope, request.models_folder, imports)
         archive.save_catalog()
+        follow_replacements(archive)
         _describe_sessions(archive)
         link(archive)  # sessions may have gone, and a party depends on the date
 
@@ -185,15 +186,6 @@ class _Driver:
 
 
 def _describe_sessions(archive: Writer) -> None:
-    """Carry a new place, date or manifest column into `sessions`, and take out labels of a replaced recording."""
-    rows = archive.table("sessions").to_pylist()
-    entries = [archive.catalog[row["session"]] for row in rows]
-    changed, replaced = {}, {}
-    for row, entry in zip(rows, entries, strict=True):
-        if not entry.had_labels(row["key"]):
-            replaced[entry.session] = row["key"]
-        elif (current := row | described(entry)) != row:
-            changed[entry.session] = table_of("sessions", [current])
-    archive.replace_rows("sessions", changed)
-    if replaced:
-        take_out_replaced(archive, replaced)
+    """Carry a new place, date or manifest column into `sessions`."""
+    rows = ((row, row | described(archive.catalog[row["session"]])) for row in archive.table("sessions").to_pylist())
+    archive.replace_rows("sessions", {old["session"]: table_of("sessions", [new]) for old, new in rows if new != old})

@@ -110,8 +110,7 @@ def _updated(known: Entry | None, session: str, catalog: Catalog, seen: ProbedIn
     elif known.file.fingerprint == seen.fingerprint:
         entry = replace(known, file=replace(file, copies=known.file.copies), recording=recording)
     else:
-        entry = Entry(session, known.part, file, recording, known.choices, known.details)
-        entry = replace(entry, earlier=seen.earlier, erasure=seen.erasure)
+        entry = known.replaced_by(file, recording, seen.earlier, seen.erasure)
     if item.listed:
         entry = replace(entry, details=Details(item.started_at, item.extra))
     return entry.with_choices(choices)
