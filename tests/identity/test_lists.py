@@ -100,3 +100,12 @@ def test_a_list_to_the_minute_names_a_quick_exchange(chamber):
     assert chamber.names("day") == [f"Member {voice}" for voice in range(5)]
     command("undo", chamber.path)
     assert set(chamber.names("day")) == {None}
+
+
+@pytest.mark.parametrize("step", [1, 7])
+def test_a_column_id_that_numbers_the_rows_is_no_official_id(chamber, step):
+    chamber.label("day", *(turns := sitting(0)))
+    chamber.name("--register", chamber.file("\n".join(["id,name", *(f"{n},Member {n}" for n in range(1, 400))])))
+    rows = (f"{step * number},{row}" for number, row in enumerate(listed(turns, int), 1))
+    assert "numbers the rows" in chamber.name("--list", chamber.file("\n".join(["id,name,start", *rows])))
+    assert share_named(chamber, "day", turns) > 0.9

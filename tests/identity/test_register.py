@@ -53,6 +53,11 @@ def test_namesakes_are_told_apart_by_id_or_by_day(register):
     assert members.find("Member 1", "3", date(2011, 1, 1)) is None
 
 
+def test_an_id_of_another_scheme_does_not_outweigh_a_members_whole_name(register):
+    members = register("id,person_id,name", "8,1,Member One", "9,2,Guest Two")
+    assert members.find("Guest Two", "1") is members.find("G. Second", "2") is members.members[1]
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [

@@ -15,16 +15,13 @@ Lines = Iterator[tuple[str, list[str]]]
 """Each row's place, for messages, and its cells."""
 
 
-def decoded(data: bytes, name: str) -> str:
+def decoded(data: bytes, name: str, advice: str = "Save it as UTF-8") -> str:
     """UTF-8, or the UTF-16 of Excel's "Unicode text". A legacy code page does not say which it is, so it is refused."""
     try:
         return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(
-            f"{name}, line {line}: it is not UTF-8 text. Excel's plain CSV is in a legacy code page and does not say "
-            'which, so its letters would be a guess. Give the workbook itself (.xlsx or .ods), or save as "CSV UTF-8"'
-        ) from error
+        raise UsageError(f"{name}, line {line}: it is not UTF-8 text. {advice}") from error
 
 
 def separated(text: str, separator: str, name: str) -> Lines:

@@ -25,6 +25,14 @@ _OFFSET = re.compile(r"(?:(?:(\d+):)?(\d+):)?((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d\
 _IN_UNITS = re.compile(r"(?=.)(?:(\d+)h)?(?:(\d+)m(?:in)?)?(?:(\d+\.?\d*)s)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,'])\d{3}(?:(?!\1)[.,]\d+)?")  # 1,234.5, or perhaps 1,234
 _DECIMAL = re.compile(r"[\d:]+([.,])\d+")
+_LEGACY_CSV = (
+    "Excel's plain CSV is in a legacy code page and does not say which, so its letters would be a guess. "
+    'Give the workbook itself (.xlsx or .ods), or save as "CSV UTF-8"'
+)
+
+
+class NoHeader(UsageError):
+    """No row of a file names all the columns that are required."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +92,7 @@ def read_rows(path: Place, headings: Headings, required: Sequence[str], may_be_e
             if tables := [rows for rows in map(rows_in, sheets(data, name)) if rows is not None]:
                 return [row for rows in tables for row in rows]
         else:
-            text = decoded(data, name)
+            text = decoded(data, name, _LEGACY_CSV)
             for separator in _SEPARATORS:
                 if (rows := rows_in(separated(text, separator, name))) is not None:
                     mark = _decimal_mark(rows, separator)
@@ -93,7 +101,7 @@ def read_rows(path: Place, headings: Headings, required: Sequence[str], may_be_e
         raise UsageError(f"{path} does not exist") from error
     except (OSError, csv.Error) as error:
         raise UsageError(f"{path} cannot be read: {error}") from error
-    raise UsageError(f"{path} has no header row with the columns: {', '.join(required)}")
+    raise NoHeader(f"{path} has no header row with the columns: {', '.join(required)}")
 
 
 def rows_below(

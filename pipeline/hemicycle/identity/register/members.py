@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from hemicycle.core.names import NameIndex
+from hemicycle.core.names import NameIndex, name_words
 
 
 class Term(Struct, frozen=True, omit_defaults=True):
@@ -65,12 +65,14 @@ class Register:
         return [member for member in found if member.term_on(day)] or found
 
     def find(self, name: str, official_id: str | None = None, day: date | None = None) -> Member | None:
-        """A known official id decides; otherwise the name must be one member's.
+        """A known official id decides, unless the name is wholly another member's. Else the name must be one member's.
 
         An unknown id in the register's own form is a namesake's. One in another form, as a corpus gives, is ignored.
         """
         if official_id and (member := self.with_id(official_id)):
-            return member
+            is_like = any(set(name_words(name)) & set(name_words(term.name)) for term in member.terms)
+            others = [] if is_like else self.named(name, day, shortened=False)
+            return others[0] if len(others) == 1 else member
         found = [member for member in self.named(name, day) if not _are_rival_ids(official_id, member.official_id)]
         return found[0] if len(found) == 1 else None
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from hemicycle.core.names import fold, name_words
 from hemicycle.core.spreadsheet.dates import read_moments
-from hemicycle.core.spreadsheet.tables import Row, read_rows
+from hemicycle.core.spreadsheet.tables import NoHeader, Row, read_rows
 from hemicycle.core.storage import Place
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.facts import tidy_name
@@ -20,7 +20,7 @@ from hemicycle.identity.sources import cells
 _HEADINGS = {
     "name": cells.HEADINGS["name"],
     "party": cells.HEADINGS["party"],
-    "official_id": [*cells.HEADINGS["official_id"], "person_id"],
+    "official_id": [*cells.HEADINGS["official_id"], "person_id", "id"],
     "given_name": ["first_name", "forename", "given_names", "given"],
     "family_name": ["last_name", "surname", "family"],
     "from": ["party_from", "party_start", "since", "start", "start_date", "date_from", "valid_from", "from_date"],
@@ -50,9 +50,7 @@ def read_register(path: Place) -> list[Member]:
 def _rows(path: Place) -> list[Row]:
     try:
         return read_rows(path, _HEADINGS, _HALVES, may_be_empty=_HALVES)
-    except UsageError as error:
-        if "no header row" not in str(error):
-            raise
+    except NoHeader:
         return read_rows(path, _HEADINGS, ["name"], may_be_empty=["name"])
 
 

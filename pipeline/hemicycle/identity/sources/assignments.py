@@ -13,7 +13,7 @@ from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.turn_editor import INSTANT, TurnEditor
 from hemicycle.identity.linking.groups import Speaker
-from hemicycle.identity.sources.cells import HEADINGS, identity_in, party_in, sessions_in
+from hemicycle.identity.sources.cells import HEADINGS, identity_in, party_in, sessions_in, with_official_ids
 
 _HEADINGS = {
     **HEADINGS,
@@ -101,7 +101,8 @@ class Assignment:
 
 def apply_file(path: str, session: str | None, editor: Editor) -> int:
     """All rows or none. Returns how many were applied. `session` is for rows that name none."""
-    rows = [row for row in read_rows(path, _HEADINGS, ["name"], may_be_empty=["name"]) if "name" in row.cells]
+    rows = read_rows(path, _HEADINGS, ["name"], may_be_empty=["name"])
+    rows = with_official_ids([row for row in rows if "name" in row.cells])
     if not rows:
         raise UsageError(f"{path} holds no names")
     sessions = zip(rows, sessions_in(rows, editor.archive.days()), strict=True)

@@ -2,22 +2,25 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 from pathlib import PurePath
 
+from hemicycle.core.progress import log
 from hemicycle.core.spreadsheet.dates import read_moments
 from hemicycle.core.spreadsheet.tables import Row
 from hemicycle.identity.decisions.claims import Source
-from hemicycle.identity.decisions.facts import Identity, tidy_name
+from hemicycle.identity.decisions.facts import Identity, name_key, tidy_name
 
 HEADINGS = {
     "session": ["session_id", "sitting", "recording", "file", "date"],
     "name": ["full_name", "speaker_name", "member"],
     "party": ["group", "political_group", "faction"],
-    "official_id": ["member_id", "mp_id", "id"],
+    "official_id": ["member_id", "mp_id"],
+    "id": [],  # a member's, or only the row's
 }
 Days = Mapping[str, date | None]
 """The finished sessions, and when each was held."""
@@ -25,6 +28,19 @@ Days = Mapping[str, date | None]
 _DAY = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|[34]\d{4}|(\d\d?[ -][A-Za-z]+|[A-Za-z]+ \d\d?,?)[ -]\d{4}"
 )
+
+
+def with_official_ids(rows: Sequence[Row]) -> list[Row]:
+    """The rows with `id` as their `official_id`, unless it counts up or differs among the rows of several people."""
+    keyed = [row for row in rows if "id" in row.cells and "official_id" not in row.cells]
+    ids, rows_of = [row.cells["id"] for row in keyed], Counter(name_key(row.cells["name"]) for row in keyed)
+    counts_up = all(map(str.isdecimal, ids)) and all(int(one) + 1 == int(then) for one, then in pairwise(ids))
+    if len(set(ids)) == len(ids) > 2 and (counts_up or sum(count > 1 for count in rows_of.values()) > 1):
+        log.warning("The column id only numbers the rows, and is ignored; call it official_id if it is one")
+        return list(rows)
+    return [
+        replace(row, cells={"official_id": row.cells["id"]} | row.cells) if "id" in row.cells else row for row in rows
+    ]
 
 
 def identity_in(row: Row, source: Source) -> Identity:

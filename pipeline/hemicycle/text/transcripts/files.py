@@ -23,7 +23,7 @@ def read_transcript(file: Location, data: bytes) -> list[Cue]:
     from hemicycle.text.transcripts.subtitles import read_subtitles  # every run loads this module, and few need these
     from hemicycle.text.transcripts.whisper_json import read_whisper_json
 
-    text, kind = _text(file, data), _kind(file)
+    text, kind = decoded(data, str(file)), _kind(file)
     return read_whisper_json(text, str(file)) if kind == "json" else read_subtitles(text, kind, str(file))
 
 
@@ -66,13 +66,6 @@ class TranscriptFolder(Importer):
         if len(words) and words.start.max() > seconds + _SPARE_SECONDS:
             log.warning("%s runs to %s, but its recording ends at %s", file, clock(words.end.max()), clock(seconds))
         return {"words": words.table_columns()}
-
-
-def _text(file: Location, data: bytes) -> str:
-    try:
-        return decoded(data, str(file))
-    except UsageError as error:  # whose advice is about spreadsheets
-        raise UsageError(f"{str(error).partition(' text. ')[0]} text; save it as UTF-8") from error
 
 
 def _kind(file: Location) -> str:

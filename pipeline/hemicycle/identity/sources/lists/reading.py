@@ -16,7 +16,7 @@ from hemicycle.core.spreadsheet.dates import read_time_of_day
 from hemicycle.core.spreadsheet.tables import Row, read_rows
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.facts import Identity, name_key
-from hemicycle.identity.sources.cells import HEADINGS, Days, identity_in, party_in, sessions_in
+from hemicycle.identity.sources.cells import HEADINGS, Days, identity_in, party_in, sessions_in, with_official_ids
 from hemicycle.identity.sources.lists.listing import Listing
 
 _HEADINGS = {
@@ -52,7 +52,7 @@ def _rows_by_session(path: str, only: str | None, days: Days) -> dict[str, list[
         raise UsageError(f"The archive has no finished session {only!r}")
     # Rows without a name or a time are headings of the agenda, votes and the like.
     rows = read_rows(path, _HEADINGS, ["name", "start"], may_be_empty=["name", "start"])
-    rows = [row for row in rows if "name" in row.cells and "start" in row.cells]
+    rows = with_official_ids([row for row in rows if "name" in row.cells and "start" in row.cells])
     default = only or (next(iter(days)) if len(days) == 1 else None)
     by_session, strange = defaultdict(list), {}
     for row, found in zip(rows, sessions_in(rows, days), strict=True):
