@@ -11,6 +11,7 @@ import pytest
 
 from hemicycle.core import storage
 from hemicycle.core.dated_names import date_in
+from hemicycle.core.folders import files_at
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
 from hemicycle.runs.inputs import discover as discovery
@@ -33,13 +34,19 @@ from tests.made_up import command
         "Item 3 25th May 2024",
         "Part 2 May 25, 2024",
         "2024-MAY-25",
+        "25 May 2024 10 12",
+        "2024 May 25 1930",
+        "2024_05_25_1930",
+        "25-05-2024-14-30",
     ],
 )
 def test_dates_in_names(name):
     assert date_in(name) == date(2024, 5, 25)
 
 
-@pytest.mark.parametrize("name", ["05-06-2024", "tape 20241399", "id 1202405251", "budget 2024-25", "dismay 2, 2024"])
+@pytest.mark.parametrize(
+    "name", ["05-06-2024", "25-05-2024-10-12", "tape 20241399", "id 1202405251", "budget 2024-25", "dismay 2, 2024"]
+)
 def test_names_without_one_clear_date(name):
     assert date_in(name) is None
 
@@ -52,6 +59,14 @@ def touched(*paths):
     for path in paths:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
+
+
+def test_a_tilde_may_begin_a_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    touched(tmp_path / "~take 1.wav", tmp_path / "~$list.xlsx")
+    (tmp_path / "list.csv").write_text("source\n~take 1.wav\n")
+    assert [item.source for item in discover(["~take 1.wav", "list.csv"])] == [f"{tmp_path}/~take 1.wav"]
+    assert [file.name for file in files_at(Location.of(tmp_path))] == ["list.csv", "~take 1.wav"]
 
 
 def test_links_are_followed_once_and_never_upwards(tmp_path):

@@ -172,7 +172,7 @@ def test_asking_for_a_stream_that_is_not_there_spoils_nothing(run, excerpt, tmp_
     assert (summary.unchanged, summary.failures) == (["sitting"], [])
 
 
-def test_a_manifest_names_dates_and_describes_sessions(run, excerpt, tmp_path):
+def test_a_manifest_names_dates_and_describes_sessions(run, excerpt, tmp_path, caplog):
     excerpt(tmp_path / "media/a.wav", 0, 4)
     excerpt(tmp_path / "media/b.wav", 9, 4)
     manifest = tmp_path / "list.csv"
@@ -191,12 +191,17 @@ def test_a_manifest_names_dates_and_describes_sessions(run, excerpt, tmp_path):
     assert run(tmp_path / "list.parquet").done == []
     assert sessions(tmp_path / "archive")["b"]["date"] == date(2023, 5, 6)
 
+    manifest.write_text("source,session\nmedia/b.wav,second\n")
+    assert run(manifest).unchanged == ["b"]
+    assert "b, not second" in caplog.text
+
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("source,date\na.wav,01/02/2024\n", "line 2.*day first or month first"),
         ("source,session\na.wav,x\nb.wav,X\n", "line 3.*already"),
+        ("source,session\na.wav,x\n./a.wav,y\n", "line 3.*listed already"),
         ("source,session\na.wav,../x\n", "line 2.*cannot hold"),
         ("title\na.wav\n", "no header row"),
     ],

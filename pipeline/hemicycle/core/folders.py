@@ -1,14 +1,17 @@
 """The documents that a user means by a file or a folder."""
 
 import os
+import re
 
 from pyarrow import fs
 
 from hemicycle.core.storage import Location
 
+_CLUTTER = re.compile(r"/(\.|~\$|__MACOSX/)")  # hidden files, Office's lock files, and what macOS adds to a zip
+
 
 def files_at(place: Location) -> list[Location]:
-    """The file itself, or those in and below the folder, in order, less hidden ones and those in linked folders."""
+    """The file itself, or those in and below the folder, in order, less clutter and those in linked folders."""
     if place.info().type == fs.FileType.File:
         return [place]
     if place.is_local:
@@ -16,4 +19,4 @@ def files_at(place: Location) -> list[Location]:
     else:
         paths = [entry.path for entry in place.entries(recursive=True) if entry.is_file]
     below = (path.removeprefix(place.path).replace(os.sep, "/") for path in paths)
-    return [place / path.lstrip("/") for path in sorted(below) if "/." not in path]
+    return [place / path.lstrip("/") for path in sorted(below) if not _CLUTTER.search(path)]

@@ -40,7 +40,7 @@ class Location:
             return Location(text.rstrip("/"))
         if scheme := re.match(r"[a-zA-Z]\w+://", text):
             raise UsageError(f"A {scheme[0]} address cannot be used here; give a path or an s3:// address")
-        path = Path(text).expanduser().resolve().as_posix()
+        path = local_path(text).resolve().as_posix()
         if readable(path) != path:
             raise UsageError(f"{readable(path)}: its name is not UTF-8; rename it")
         return Location(path)
@@ -145,6 +145,11 @@ class Location:
         return StorageFault(
             f"{self} cannot be {verb}: {cause.rstrip('.: ')}. {hint}Once that is put right, run again to resume"
         )
+
+
+def local_path(place: Place) -> Path:
+    """With ~ expanded. `Path.expanduser` would refuse a file whose name begins with one."""
+    return Path(os.path.expanduser(place))  # noqa: PTH111
 
 
 def _replace(target: Path, data: bytes) -> None:

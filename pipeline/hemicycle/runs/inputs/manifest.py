@@ -1,6 +1,7 @@
 """A list of recordings with what is known of each, as a spreadsheet or Parquet."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path, PureWindowsPath
@@ -13,7 +14,7 @@ from hemicycle.core.addresses import is_web, redact
 from hemicycle.core.spreadsheet.dates import read_moments
 from hemicycle.core.spreadsheet.sheets import TABLE_SUFFIXES, cell_text
 from hemicycle.core.spreadsheet.tables import Row, read_rows, rows_below
-from hemicycle.core.storage import Location
+from hemicycle.core.storage import Location, local_path
 from hemicycle.errors import UsageError
 from hemicycle.runs.inputs.session_ids import LONGEST_ID
 
@@ -38,27 +39,17 @@ class Input:
 
 
 def read_manifest(manifest: Location) -> list[Input]:
+    """One input for each row. Raises a UsageError that names the row, if one is unclear or contradicts another."""
     is_parquet = manifest.name.lower().endswith(".parquet")
     rows = _parquet_rows(manifest) if is_parquet else read_rows(manifest.uri, _HEADINGS, ["source"])
-    first_use: dict[str, Row] = {}
     for row in rows:
+        row.cells["source"] = _resolved(row.cells["source"], manifest)
         if "time" in row.cells:
             row.cells["started_at"] = f"{row.cells.get('started_at', '')} {row.cells['time']}".strip()
-        if session := row.cells.get("session"):
-            if _UNFIT_FOR_FILE_NAME.search(session):
-                raise row.error(
-                    f"the session {session!r} names exported files, so it cannot hold /, \\, a tab or "
-                    "another control character, or begin with ."
-                )
-            if len(session.encode()) > LONGEST_ID:
-                raise row.error(
-                    f"the session {session[:20]!r}... names exported files, so it cannot exceed {LONGEST_ID} bytes"
-                )
-            if (first := first_use.setdefault(session.casefold(), row)).cells["source"] != row.cells["source"]:
-                raise row.error(f"the session {session!r} is already another recording's ({first.place})")
+    _check_sessions([row for row in rows if "session" in row.cells])
     return [
         Input(
-            _resolved(row.cells["source"], manifest),
+            row.cells["source"],
             row.cells.get("session"),
             moment and moment.replace(tzinfo=moment.tzinfo or _zone(row)),
             {heading: redact(value) for heading, value in row.extra.items()},
@@ -66,6 +57,27 @@ def read_manifest(manifest: Location) -> list[Input]:
         )
         for row, moment in zip(rows, read_moments(rows, "started_at"), strict=True)
     ]
+
+
+def _check_sessions(rows: Sequence[Row]) -> None:
+    """Each id must be fit for a file's name, and belong to one recording, which has no other."""
+    by_session: dict[str, Row] = {}
+    by_source: dict[str, Row] = {}
+    for row in rows:
+        session, source = row.cells["session"], row.cells["source"]
+        if _UNFIT_FOR_FILE_NAME.search(session):
+            raise row.error(
+                f"the session {session!r} names exported files, so it cannot hold /, \\, a tab or "
+                "another control character, or begin with ."
+            )
+        if len(session.encode()) > LONGEST_ID:
+            raise row.error(
+                f"the session {session[:20]!r}... names exported files, so it cannot exceed {LONGEST_ID} bytes"
+            )
+        if (first := by_session.setdefault(session.casefold(), row)).cells["source"] != source:
+            raise row.error(f"the session {session!r} is already another recording's ({first.place})")
+        if (first := by_source.setdefault(source, row)).cells["session"] != session:
+            raise row.error(f"this recording is listed already ({first.place}), and can be only one session")
 
 
 def _parquet_rows(manifest: Location) -> list[Row]:
@@ -86,7 +98,7 @@ def _resolved(source: str, manifest: Location) -> str:
         return source
     if "://" in source:
         return Location.of(source).uri
-    folder = "" if Path(source).expanduser().is_absolute() else manifest.uri.removesuffix(manifest.name)
+    folder = "" if local_path(source).is_absolute() else manifest.uri.removesuffix(manifest.name)
     if "\\" in source and not (manifest.is_local and Path(folder + source).exists()):
         source = source.replace("\\", "/")  # it was written on Windows
     if folder and PureWindowsPath(source).is_absolute():

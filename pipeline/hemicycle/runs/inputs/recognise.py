@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from hemicycle.archive.catalog import Catalog
 from hemicycle.archive.entry import Details, Entry, Erasure, SourceFile, digest
 from hemicycle.core.addresses import redact
-from hemicycle.core.progress import log
+from hemicycle.core.progress import log, some
 from hemicycle.core.settings import Choices
 from hemicycle.core.time_maps import TimeMap
 from hemicycle.errors import UsageError
@@ -62,6 +62,7 @@ def recognise(
     gone = {entry.session for entry in out_of_reach(elsewhere)}
     sources: dict[str, str] = {}
     duplicates: dict[str, str] = {}
+    kept_ids: list[str] = []
     for content, group in alike.items():
         session = session_of[content]
         known = catalog.get(session)
@@ -69,11 +70,15 @@ def recognise(
         entry = _updated(known, session, catalog, original, choices) if original else catalog[session]
         if original:
             sources[session] = original.input.source
+            if original.input.session not in (None, session):
+                kept_ids.append(f"{session}, not {original.input.session}")
         copies = {copy.input.source: copy.stamp for copy in group if copy is not original}
         duplicates |= {redact(source): session for source in copies}
         stamped = entry.file.copies | {digest(source): now for source, now in copies.items()}
         stamped.pop(entry.file.address, None)
         catalog.put(replace(entry, file=replace(entry.file, copies=stamped)))
+    if kept_ids:
+        log.warning("A session's id never changes, so these keep theirs: %s", some(kept_ids))
     return sources, duplicates
 
 
