@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from hemicycle.archive.dictionary import TABLES, meaning_of
 from hemicycle.archive.header import HEADER, Recipe, write_header
+from hemicycle.archive.links import without_secrets
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.schemas import PUBLIC_TABLES, REPORT_FOLDER, SCHEMAS
 from hemicycle.archive.writer import FIRST_PART, table_of
@@ -23,7 +24,6 @@ _LEFT_OUT = ("failures",)  # of use only to whoever has the files
 # Tables whose text may come from the user's own file names, manifests and registers, and not from a recording.
 _WITH_PLACES = ("sessions", "speakers", "people")
 _PLACE = re.compile(r"~?/|[A-Za-z]:[/\\]|\\\\|(?i:s3|file|smb|nfs)://")
-_CREDENTIALS = re.compile(r"(?<=://)[^/?#\s]*@")
 
 
 def write_public_copy(archive: Archive, folder: Location) -> dict[str, int]:
@@ -65,14 +65,14 @@ def _copy(archive: Archive, table: str, finished: list[str], folder: Location) -
 
 
 def _public_row(row: Mapping[str, object]) -> dict[str, object]:
-    """A source, and any other path, is cut down to the file's name. Other web addresses stay, less any password."""
+    """A source, and any other path, is cut down to the file's name. Other links stay, less their secrets."""
 
     def public(column: str, value: object) -> object:
         if isinstance(value, dict):
             return {name: public("", inner) for name, inner in value.items()}
         if isinstance(value, str) and (column == "source" or _PLACE.match(value)):
             return re.split(r"[/\\]", redact(value).rstrip("/\\"))[-1]
-        return _CREDENTIALS.sub("", value) if isinstance(value, str) else value
+        return without_secrets(value) if isinstance(value, str) else value
 
     return {column: public(column, value) for column, value in row.items()}
 

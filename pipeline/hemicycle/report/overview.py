@@ -11,6 +11,7 @@ from typing import TypeVar
 import pyarrow.compute as pc
 
 from hemicycle.archive.by_session import Row
+from hemicycle.archive.links import without_secrets
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.report.pages import session_link
 from hemicycle.report.people import People, Sample
@@ -60,7 +61,7 @@ class Overview:
         return {
             "sessions": [_describe_session(self._sessions[session]) for session in sessions],
             "people": [self._people.describe(person) for person in person_at],
-            "memberships": [{"party": party, "extra": dict(extra)} for party, extra in membership_at],
+            "memberships": [{"party": party, "extra": _shown(extra)} for party, extra in membership_at],
             "spoken": [
                 (
                     session_at[row["session"]],
@@ -109,6 +110,11 @@ def _details(memberships: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(parties + others))
 
 
+def _shown(columns: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """A manifest's or a register's columns, for pages that may be passed on."""
+    return {column: without_secrets(value) for column, value in columns}
+
+
 def _describe_session(row: Row) -> Row:
     return {
         "id": row["session"],
@@ -116,5 +122,5 @@ def _describe_session(row: Row) -> Row:
         "date": row["date"] and row["date"].isoformat(),
         "duration": row["duration"],
         "incomplete": row["incomplete"],
-        "extra": dict(row["extra"] or ()),
+        "extra": _shown(row["extra"] or ()),
     }
