@@ -114,6 +114,13 @@ def test_reference_clips_name_their_owner_and_nobody_else(archive, truth, write_
     assert not (archive / "private/references.npz").exists()
 
 
+def test_reference_clips_can_be_given_from_python(archive, truth, write_sound, tmp_path):
+    write_sound(tmp_path / "clips/Member 2/speech.wav", truth[2][:1])
+    result = open_archive(archive).name_from_clips(tmp_path / "clips")
+    assert (list(result.found), result.absent, result.failed) == (["Member 2"], [], 0)
+    assert likeness(time_of(archive, "name = 'Member 2'"), truth[2]) > 0.8
+
+
 def test_a_forgotten_person_leaves_turns_and_nothing_else(archive, original, truth):
     name_first_member(archive, truth)
     spoken, everyone = time_of(archive, f"name = '{NAME}'"), open_archive(archive).turns
