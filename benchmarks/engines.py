@@ -3,42 +3,17 @@
 import shutil
 from pathlib import Path
 
-import soundfile
-
 import hemicycle as library
-from benchmarks.harness import BENCH, CAMPPLUS, MADE, Measurement, heading, hemicycle, made, row, scratch
-from benchmarks.material import hour_of_video
-from hemicycle.media.audio import read_sound
-from hemicycle.media.probe import probe
-from hemicycle.media.recording import SAMPLE_RATE
+from benchmarks.harness import BENCH, CAMPPLUS, Measurement, heading, hemicycle, made, row, scratch
+from benchmarks.material import SHORT_SECONDS, hour_of_video, short_sessions
 
 _SESSION_COUNTS = (500, 2000)
-_SESSION_SECONDS = 5
 
 
 def main() -> None:
     _engines()
     _costs()
     _many_sessions()
-
-
-def _short_sessions(count: int) -> Path:
-    """A folder of different clips, cut from the benchmark's sound."""
-    folder = MADE / f"sessions-{count}"
-    if not folder.exists():
-        (draft := MADE / ".sessions").mkdir(parents=True, exist_ok=True)
-        recordings = [probe(str(path)) for path in sorted((BENCH / "audio").glob("*.opus"))]
-        spans = [
-            (recording, start)
-            for recording in recordings
-            for start in range(0, int(recording.duration) - _SESSION_SECONDS, _SESSION_SECONDS)
-        ]
-        for number, (recording, start) in enumerate(spans[:count]):
-            sound = read_sound(recording, start, start + _SESSION_SECONDS)
-            sound[0] = (number + 1) / (1 << 15)  # or two clips of silence would count as one recording
-            soundfile.write(draft / f"{number:04}.flac", sound, SAMPLE_RATE)
-        draft.rename(folder)
-    return folder
 
 
 def _run(inputs: Path, archive: Path, *options: object) -> Measurement:
@@ -80,8 +55,8 @@ def _costs() -> None:
 
 
 def _many_sessions() -> None:
-    heading(f"Sessions of {_SESSION_SECONDS} s", "Seconds", "Per 1,000", "Driver, MB", "Again with nothing new, s")
-    clips = sorted(_short_sessions(max(_SESSION_COUNTS)).iterdir())
+    heading(f"Sessions of {SHORT_SECONDS} s", "Seconds", "Per 1,000", "Driver, MB", "Again with nothing new, s")
+    clips = sorted(short_sessions(max(_SESSION_COUNTS)).iterdir())
     for count in _SESSION_COUNTS:
         with scratch() as folder:
             (inputs := folder / "inputs").mkdir()

@@ -1,25 +1,31 @@
-"""Every command and Python entry point on a 10 s clip, an hour and 2,000 sessions, each as a multiple of its floor.
+"""Every command and Python entry point, on a small and a large input, beside its floor.
 
-All three are made from television footage without labels.
+`python -m benchmarks.interfaces [GROUP...]` times only some of the groups.
 """
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
+from urllib.request import urlopen
+
+import psutil
 
 import hemicycle as library
-from benchmarks.harness import BENCH, CAMPPLUS, MADE, ROOT, ffmpeg, heading, hemicycle, made, measure, row, scratch
+from benchmarks.archives import MODELS, RECENT, SESSIONS, Fixture, fixture
+from benchmarks.harness import BENCH, CAMPPLUS, ROOT, Measurement, heading, hemicycle, made, measure, row, scratch
+from benchmarks.material import short_sessions
 
 _FOOTAGE = BENCH / "broadcast" / "debate-with-cuts.mp4"
-_SESSIONS, _SESSION_SECONDS = 2000, 2
-_VOICE = ("--voice-model", CAMPPLUS)
-_TEXT_FORMATS = ("rttm", "vtt", "textgrid", "csv", "jsonl")
+_TEXT_FORMATS = ("rttm", "csv", "jsonl", "txt", "vtt", "srt", "textgrid", "eaf", "tei")
+_CLIP_FORMATS = ("clips", "lhotse", "nemo", "audiofolder")
+_SHORT_SESSIONS = 100
 
 _READ_TABLES = """
 import pathlib, sys, pyarrow.parquet
@@ -30,133 +36,191 @@ _DECODE = """
 import sys, av
 for file in sys.argv[2:]:
     with av.open(file) as container:
-        container.streams.video[0].thread_type = "AUTO"
-        for _ in container.decode(**dict.fromkeys(sys.argv[1].split(), 0)):
+        kinds = [kind for kind in sys.argv[1].split() if getattr(container.streams, kind)]
+        for _ in container.decode(**dict.fromkeys(kinds, 0)):
             pass
 """
 
-Seconds = dict[str, float]
-"""Timings by label. The first is the floor of the rest."""
+Timing = tuple[float, float]
+"""Wall seconds, and CPU seconds of all processes."""
+Timings = Iterator[tuple[str, Timing | Measurement]]
+"""By label. The first is the floor of the rest."""
 
 
-def main() -> None:
-    heading("Start-up", "Seconds")
-    row("Floor: Python doing nothing", measure(sys.executable, "-c", "").seconds)
-    row("`--help`", hemicycle("--help").seconds)
+def start_up(_: object, _folder: Path) -> Timings:
+    yield "Python doing nothing", measure(sys.executable, "-c", "")
+    yield "`--help`", hemicycle("--help")
+    yield "`import hemicycle`", measure(sys.executable, "-c", "import hemicycle")
 
-    inputs = {
-        "10 s clip": _clip(),
-        "An hour": made("footage-hour.mp4", "-stream_loop", -1, "-i", _FOOTAGE, "-t", 3600, "-c", "copy"),
-        f"{_SESSIONS:,} sessions": _many_sessions(),
+
+def reading(given: Fixture, folder: Path) -> Timings:
+    archive = given.copy_archive(folder / "archive")
+    recent = _only(given.recent)
+    yield "reading every public table", measure(sys.executable, "-c", _READ_TABLES, archive)
+    yield from _commands(archive, "status", "name", "history", "query 'FROM time_by_person LIMIT 10'", "search w2")
+    yield "`publish`", hemicycle("publish", archive, "--to", folder / "public")
+    for kind in _TEXT_FORMATS:
+        exporting = ("export", archive, "--format", kind, "--to", folder / kind)
+        yield f"`export --format {kind}`, of up to {RECENT}", hemicycle(*exporting, *recent)
+    yield "`export --format rttm`, of all", hemicycle("export", archive, "--format", "rttm", "--to", folder / "all")
+    yield f"`score`, of up to {RECENT}", hemicycle("score", archive, "--reference", given.folder / "reference")
+    yield from _reviewing(archive, given.recent[-1])
+
+
+def editing(given: Fixture, folder: Path) -> Timings:
+    archive, session = given.copy_archive(folder / "archive"), given.recent[-1]
+    yield "reading every public table", measure(sys.executable, "-c", _READ_TABLES, archive)
+    yield "`name` a person", hemicycle("name", archive, "Guest", "--person", 1)
+    yield "`name` a stretch", hemicycle("name", archive, "Visitor", "--session", session, "--from", 20, "--to", 25)
+    yield from _commands(archive, "undo", "name --merge 1 2")
+    sources = {"csv": "names.csv", "list": "list.csv", "record": "records", "clips": "clips", "portraits": "portraits"}
+    for option, name in (sources | {"register": "register.csv"}).items():
+        fresh = given.copy_archive(folder / option)
+        yield f"`name --{option}`", hemicycle("name", fresh, f"--{option}", given.folder / name)
+    yield "`name` a person, with a register", hemicycle("name", fresh, "Guest", "--person", 1)
+    yield "`forget --person`", hemicycle("forget", archive, "--person", 3, "--yes")
+    yield "`forget --session`", hemicycle("forget", archive, "--session", session, "--yes")
+
+
+def running_again(given: Fixture, folder: Path) -> Timings:
+    archive = given.copy_archive(folder / "archive")
+    run = ("run", given.folder / "recordings", "--out", archive)
+    yield "reading every public table", measure(sys.executable, "-c", _READ_TABLES, archive)
+    yield "`run --dry-run`", hemicycle(*run, "--dry-run")
+    yield "`run`, with nothing new", hemicycle(*run)
+    yield "`run`, with one new clip of 10 s", hemicycle(*run, _clip())
+    yield "`run --relabel` of the sample", hemicycle("run", "--out", archive, "--relabel", "--session", "sample")
+    yield f"`run --transcripts`, of up to {RECENT}", hemicycle(*run, "--transcripts", given.folder / "transcripts")
+
+
+def cutting(given: Fixture, folder: Path) -> Timings:
+    """Of one session: 90 s, or two hours."""
+    archive, session = given.copy_archive(folder / "archive"), given.recent[-1]
+    yield "decoding one session's sound", _decoding((given.folder / "recordings").glob(f"{session}.*"), "audio")
+    yield "`report`", hemicycle("report", archive, "--session", session)
+    for kind in _CLIP_FORMATS if len(given.recent) == 1 else _CLIP_FORMATS[:2]:  # the corpora differ only in manifests
+        exporting = ("export", archive, "--format", kind, "--to", folder / kind)
+        yield f"`export --format {kind}`", hemicycle(*exporting, "--session", session)
+
+
+def python(given: Fixture, folder: Path) -> Timings:
+    """In one process, with the imports done. The other methods are the same functions as their commands."""
+    archive = library.open_archive(given.copy_archive(folder / "archive"))
+    calls: dict[str, Callable[[], object]] = {
+        "`turns`, which reads one table": lambda: archive.turns,
+        "`status()`": archive.status,
+        "`query()`": lambda: archive.query("FROM time_by_person LIMIT 10"),
+        "`search()`": lambda: archive.search("w2", limit=20),
+        "`history()`": archive.history,
+        "`name()` and `undo()`": lambda: (archive.name("Guest", person=1), archive.undo()),
+        "`export()` of one session": lambda: archive.export("srt", folder / "srt", sessions=given.recent[-1]),
     }
-    columns = []
-    for media in inputs.values():
-        with scratch() as folder:
-            groups = [group(media, folder) for group in (_processing, _cutting, _reading)]
-            columns.append({label: cell for seconds in groups for label, cell in _cells(seconds)})
-    heading("Seconds, and times the floor", *inputs)
-    for label in columns[0]:
-        row(label, *(column.get(label, "") for column in columns))
+    for label, call in calls.items():
+        call()
+        yield label, _timed(call)
+
+
+def processing(media: Path, folder: Path) -> Timings:
+    def run(archive: str, *options: object) -> Measurement:
+        return hemicycle("run", media, "--out", folder / archive, *options)
+
+    yield "decoding all of it", _decoding(sorted(media.iterdir()) if media.is_dir() else [media], "audio video")
+    yield "`run --dry-run`", run("none", "--dry-run")
+    yield "`run`", run("archive", *MODELS)
+    yield "`run --voice-model mfcc`", run("mfcc", "--voice-model", "mfcc", "--face-model", "builtin")
+    if media.is_dir():
+        return
+    yield "`run --modality audio`", run("audio", *MODELS, "--modality", "audio")
+    for method in ("flsd", "reid"):
+        yield f"`run --method {method}`", run(method, "--method", method)
+    hemicycle("export", folder / "archive", "--format", "rttm", "--to", folder / "reference")
+    (grid := folder / "grid.toml").write_text("[grid]\nprojection = [true, false]\n")
+    swept = ("--out", folder / "sweep", "--reference", folder / "reference", *MODELS)
+    yield "`sweep` of two points", hemicycle("sweep", grid, media, *swept)
+    models = {"voice_model": CAMPPLUS, "face_model": CAMPPLUS.parent}
+    yield "`run()`", _timed(lambda: library.run(media, out=folder / "python", **models))
+    for label in ("`diarize()`", "`diarize()` again"):
+        yield label, _timed(lambda: library.diarize(media, **models))
+
+
+def clusters(media: Path, folder: Path) -> Timings:
+    def run(command: str, archive: str, *options: object) -> Measurement:
+        return hemicycle(command, media, "--out", folder / archive, *MODELS, *options)
+
+    yield "`run` on the local pool", run("run", "local")
+    for engine in ("ray", "dask"):
+        yield f"`run --engine {engine}`", run("run", engine, "--engine", engine)
+    with _ray_cluster(folder / "cluster.json") as address:
+        yield "`submit`, with the CPU seconds of the client", run("submit", "submitted", "--address", address)
+
+
+def main(groups: Iterable[str] = ()) -> None:
+    archives = {"The 90 s sample": lambda: fixture(0), f"{SESSIONS:,} sessions of 2 h": lambda: fixture(SESSIONS)}
+    clip = {"10 s of television": _clip}
+    inputs = {
+        start_up: {"Start-up": lambda: None},
+        **dict.fromkeys((reading, editing, running_again, cutting, python), archives),
+        processing: clip | {f"{_SHORT_SESSIONS} sessions of 5 s of sound": lambda: short_sessions(_SHORT_SESSIONS)},
+        clusters: clip,
+    }
+    by_name = {group.__name__: group for group in inputs}
+    if unknown := set(groups).difference(by_name):
+        raise SystemExit(f"There is no group {unknown.pop()!r}; choose from {', '.join(by_name)}")
+    for group in map(by_name.__getitem__, groups or by_name):
+        columns = []
+        for make in inputs[group].values():
+            with scratch() as folder:
+                columns.append(dict(_cells(group(make(), folder))))
+        title = group.__name__.replace("_", " ").capitalize()
+        heading(f"{title}: seconds / CPU seconds (times the floor's CPU)", *inputs[group])
+        for label in columns[0]:
+            row(label, *(column.get(label, "") for column in columns))
+
+
+def _cells(timings: Timings) -> Iterator[tuple[str, str]]:
+    floor = 0.0
+    for label, taken in timings:
+        wall, cpu = (taken.seconds, taken.cpu_seconds) if isinstance(taken, Measurement) else taken
+        if floor:
+            yield label, f"{wall:.2f} / {cpu:.2f} ({cpu / floor:.1f})"
+        else:
+            floor = max(cpu, 0.01)  # a tick of the clock
+            yield f"**Floor: {label}**", f"**{wall:.2f} / {cpu:.2f}**"
+
+
+def _commands(archive: Path, *lines: str) -> Timings:
+    for line in lines:
+        command, *options = shlex.split(line)
+        yield f"`{line}`", hemicycle(command, archive, *options)
+
+
+def _only(sessions: Iterable[str]) -> list[str]:
+    return [word for session in sessions for word in ("--session", session)]
+
+
+def _reviewing(archive: Path, session: str) -> Timings:
+    command = [sys.executable, "-m", "hemicycle", "review", str(archive), "--no-browser"]
+    began, used = time.perf_counter(), 0.0
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            address = server.stdout.readline().split()[1].removesuffix("index.html")
+            pages = {"until its first page": "index.html", "a session": f"sessions/{session}.html"}
+            for label, page in (pages | {"the queue": "queue.json"}).items():
+                with urlopen(address + page) as answer:
+                    answer.read()
+                now, cpu = time.perf_counter(), sum(server.cpu_times()[:2])
+                yield f"`review`: {label}", (now - began, cpu - used)
+                began, used = now, cpu
+        finally:
+            server.terminate()
 
 
 def _clip() -> Path:
     return made("clip.mp4", "-i", _FOOTAGE, "-t", 10, "-c", "copy")
 
 
-def _many_sessions() -> Path:
-    folder, draft = MADE / "footage-sessions", MADE / ".footage-sessions"
-    if not folder.exists():
-        draft.mkdir(parents=True, exist_ok=True)
-        looped = ("-stream_loop", -1, "-i", _FOOTAGE, "-t", _SESSIONS * _SESSION_SECONDS)
-        # A slow drift of hue, or the loop's repeats would count as duplicates.
-        coded = (
-            "-vf",
-            "hue=h=t/400",
-            "-preset",
-            "veryfast",
-            "-force_key_frames",
-            f"expr:gte(t,n_forced*{_SESSION_SECONDS})",
-        )
-        divided = ("-f", "segment", "-segment_time", _SESSION_SECONDS, "-reset_timestamps", 1)
-        ffmpeg(*looped, *coded, *divided, draft / "%04d.mp4")
-        draft.rename(folder)
-    return folder
-
-
-def _cells(seconds: Seconds) -> Iterator[tuple[str, str]]:
-    (name, floor), *rest = seconds.items()
-    yield f"**Floor: {name}**", f"**{floor:.3g}**"
-    for label, value in rest:
-        yield label, f"{value:.3g} ({value / floor:.1f})"
-
-
-def _processing(media: Path, folder: Path) -> Seconds:
-    def run(archive: str, *options: object, command: str = "run") -> float:
-        return hemicycle(command, media, "--out", folder / archive, *options).seconds
-
-    seconds = {
-        "decoding all of it": _decoding(media, "audio video"),
-        "`run`": run("archive", *_VOICE),
-        "`run --dry-run`": run("none", "--dry-run"),
-        "`run --modality audio`": run("audio", *_VOICE, "--modality", "audio"),
-        "`run --voice-model mfcc`": run("mfcc", "--voice-model", "mfcc"),
-        "`run --method flsd`": run("flsd", "--method", "flsd"),
-        "`run --method reid`": run("reid", "--method", "reid"),
-        "`run --engine ray`": run("ray", *_VOICE, "--engine", "ray"),
-        "`run --engine dask`": run("dask", *_VOICE, "--engine", "dask"),
-    }
-    with _ray_cluster(folder / "cluster.json") as address:
-        seconds["`submit`"] = run("submitted", *_VOICE, "--address", address, command="submit")
-
-    hemicycle("export", folder / "archive", "--format", "rttm", "--to", folder / "reference")
-    (grid := folder / "grid.toml").write_text("[grid]\nprojection = [true, false]\n")
-    swept = ("--out", folder / "sweep", "--reference", folder / "reference", *_VOICE)
-    seconds["`sweep` of two points"] = hemicycle("sweep", grid, media, *swept).seconds
-
-    seconds["`run()`"] = _timed(lambda: library.run(media, out=folder / "python", voice_model=CAMPPLUS))
-    if media.is_file():
-        call = f"import hemicycle; hemicycle.diarize({str(media)!r}, voice_model={str(CAMPPLUS)!r})"
-        seconds["`diarize()` in a new process"] = measure(sys.executable, "-c", call).seconds
-        library.diarize(_clip(), voice_model=CAMPPLUS)
-        seconds["`diarize()` again"] = _timed(lambda: library.diarize(media, voice_model=CAMPPLUS))
-    return seconds
-
-
-def _cutting(media: Path, folder: Path) -> Seconds:
-    archive = folder / "archive"
-    return {
-        "decoding its sound": _decoding(media, "audio"),
-        "`export --format clips`": hemicycle("export", archive, "--format", "clips", "--to", folder / "clips").seconds,
-        "`report`": hemicycle("report", archive).seconds,
-    }
-
-
-def _reading(media: Path, folder: Path) -> Seconds:
-    archive = folder / "archive"
-    speaker = library.open_archive(archive).speakers.to_pylist()[0]
-    commands = {
-        "status": [],
-        "query": ["SELECT * FROM time_by_person LIMIT 10"],
-        **{f"export --format {kind}": ["--to", folder / kind] for kind in _TEXT_FORMATS},
-        "score": ["--reference", folder / "reference"],
-        "name": ["Member 1", "--session", speaker["session"], "--speaker", speaker["speaker"]],
-        "forget": ["--person", "Member 1", "--yes"],
-    }
-    opening = f"import hemicycle; hemicycle.open_archive({str(archive)!r}).turns"
-    seconds = {
-        "reading every table": measure(sys.executable, "-c", _READ_TABLES, archive).seconds,
-        "`open_archive().turns` in a new process": measure(sys.executable, "-c", opening).seconds,
-        "`run`, nothing new": hemicycle("run", media, "--out", archive).seconds,
-        "`run --relabel`": hemicycle("run", media, "--out", archive, "--relabel").seconds,
-    }
-    for command, options in commands.items():
-        seconds[f"`{command}`"] = hemicycle(*command.split(), archive, *options).seconds
-    return seconds
-
-
-def _decoding(media: Path, streams: str) -> float:
-    files = sorted(media.iterdir()) if media.is_dir() else [media]
-    return measure(sys.executable, "-c", _DECODE, streams, *files).seconds
+def _decoding(files: Iterable[Path], streams: str) -> Measurement:
+    return measure(sys.executable, "-c", _DECODE, streams, *files)
 
 
 @contextmanager
@@ -176,11 +240,16 @@ def _ray_cluster(description: Path) -> Iterator[str]:
             cluster.terminate()
 
 
-def _timed(action: Callable[[], object]) -> float:
-    began = time.perf_counter()
+def _timed(action: Callable[[], object]) -> Timing:
+    def cpu_seconds() -> float:
+        """With the workers, whether they have ended or not."""
+        own = psutil.Process()
+        return time.process_time() + sum(own.cpu_times()[2:4]) + sum(sum(one.cpu_times()[:4]) for one in own.children())
+
+    used, began = cpu_seconds(), time.perf_counter()
     action()
-    return time.perf_counter() - began
+    return time.perf_counter() - began, cpu_seconds() - used
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -4,14 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
-from benchmarks.harness import BENCH, made
+from benchmarks.harness import BENCH, MADE, made
 from hemicycle.core.labelling import Turns
+from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.scoring.references import read_turns
 
 LONG_SHOTS = BENCH / "speed" / "long-shots.mp4"
 LOOPS_IN_AN_HOUR = 6
+SHORT_SECONDS = 5
 
 _H264 = ("-c:v", "libx264", "-preset", "veryfast", "-sc_threshold", 0)
 _BROADCASTS = {  # size, suffix, and how the picture is coded
@@ -35,6 +39,25 @@ def broadcast(kind: str) -> Path:
 
 def hour_of_video() -> Path:
     return made("hour.mp4", "-stream_loop", LOOPS_IN_AN_HOUR - 1, "-i", broadcast("720p"), "-c", "copy")
+
+
+def short_sessions(count: int) -> Path:
+    """A folder of different clips, cut from the benchmark's sound."""
+    folder = MADE / f"sessions-{count}"
+    if not folder.exists():
+        (draft := MADE / ".sessions").mkdir(parents=True, exist_ok=True)
+        recordings = [probe(str(path)) for path in sorted((BENCH / "audio").glob("*.opus"))]
+        spans = [
+            (recording, start)
+            for recording in recordings
+            for start in range(0, int(recording.duration) - SHORT_SECONDS, SHORT_SECONDS)
+        ]
+        for number, (recording, start) in enumerate(spans[:count]):
+            sound = read_sound(recording, start, start + SHORT_SECONDS)
+            sound[0] = (number + 1) / (1 << 15)  # or two clips of silence would count as one recording
+            soundfile.write(draft / f"{number:04}.flac", sound, SAMPLE_RATE)
+        draft.rename(folder)
+    return folder
 
 
 def as_wav(path: Path) -> Path:

@@ -55,7 +55,7 @@ def write_archive(
         while part := list(islice(sittings, SESSIONS_PER_PART)):
             for sitting in part:
                 archive.catalog.put(_entry(sitting, archive.catalog.next_part()))
-            archive.publish({one.session: _tables(one, archive.catalog[one.session], parties) for one in part})
+            archive.publish({one.session: tables_of(one, archive.catalog[one.session], parties) for one in part})
         archive.save_catalog()
         totals = archive.speakers.group_by("person").aggregate([("seconds", "sum"), ("session", "count_distinct")])
         people = [
@@ -79,7 +79,7 @@ def _entry(sitting: Sitting, part: str) -> Entry:
     )
 
 
-def _tables(sitting: Sitting, entry: Entry, parties: Mapping[int, str]) -> dict[str, pa.Table]:
+def tables_of(sitting: Sitting, entry: Entry, parties: Mapping[int, str]) -> dict[str, pa.Table]:
     turns = sitting.turns
     seconds, counts = np.bincount(turns.speaker, turns.seconds), np.bincount(turns.speaker)
     speakers = [
