@@ -6,7 +6,7 @@ import pytest
 import hemicycle
 from hemicycle.core.progress import some
 from hemicycle.errors import BadInput, UsageError
-from tests.made_up import command
+from tests.made_up import build, command
 
 MFCC = ("--voice-model", "mfcc", "--workers", 1)
 
@@ -121,3 +121,11 @@ def test_diarize_raises_what_a_run_would_list(tmp_path):
 )
 def test_naming_checks_its_options_before_it_opens_the_archive(tmp_path, arguments, message):
     assert message in command("name", tmp_path / "no archive", *arguments.split(), status=2).stderr
+
+
+def test_a_command_does_not_import_pandas_which_can_still_be_used_after_it(fresh_cli, sample, tmp_path):
+    afterwards = "print('pandas' in sys.modules, len(pyarrow.table({'a': [1]}).to_pandas()))"
+    prelude = f"import atexit, sys, pyarrow; atexit.register(lambda: {afterwards})"
+    archive = build(tmp_path / "archive", sample)
+    result = fresh_cli("export", archive, "--format", "rttm", "--to", tmp_path / "rttm", prelude=prelude)
+    assert result.stdout.splitlines()[-1] == "False 1"

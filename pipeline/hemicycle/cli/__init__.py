@@ -9,6 +9,7 @@ from importlib import import_module
 
 import click
 
+from hemicycle.cli.start_up import keep_arrow_from_pandas
 from hemicycle.core.addresses import readable, redact
 from hemicycle.errors import HemicycleError, ModelRefused, UsageError
 
@@ -45,6 +46,7 @@ class _Commands(click.Group):
             if readable(argument) != argument:
                 raise click.UsageError(f"{redact(readable(argument))} is not UTF-8 text; check the terminal's encoding")
         ctx.meta["typed"] = shlex.join(["hemicycle", *map(redact, args)])
+        ctx.meta["wants_help"] = not set(ctx.help_option_names).isdisjoint(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
@@ -76,7 +78,8 @@ class _StandardError(logging.Handler):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="hemicycle")
-def main() -> None:
+@click.pass_context
+def main(context: click.Context) -> None:
     """Who spoke when, for whole archives of parliamentary recordings.
 
     Exit status: 0 all done, 1 some input failed (the rest is finished), 2 wrong usage.
@@ -86,3 +89,5 @@ def main() -> None:
     log = logging.getLogger("hemicycle")
     log.handlers = [_StandardError()]
     log.setLevel(logging.INFO)
+    if not context.meta["wants_help"]:
+        keep_arrow_from_pandas()
