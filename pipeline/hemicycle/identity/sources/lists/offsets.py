@@ -1,6 +1,7 @@
 """Searching all offsets between a list's clock and the recording's, without regard to the order of the rows."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import logsumexp
@@ -25,14 +26,15 @@ def likely_offsets(listing: Listing, speeches: Speeches, duration: float, prior:
     times = np.arange(-np.ceil(listing.resolution / STEP), duration / STEP + 1) * STEP
     fit, silent = _fit(times, listing, speeches), _silent(offsets, listing, speeches)
     counts = np.bincount(listing.name)
+    gain_with = lru_cache(1)(lambda rows: np.log1p(fit * np.float32(listing.span / rows / STRAY)))
     for name in np.lexsort((-counts, counts > _FEW_ROWS)):
         gains = silent + np.log(prior[:, name] / prior[:, name].sum(), dtype=np.float32)
         within = np.zeros(len(offsets))
         for start in listing.start[listing.name == name]:
             at = np.round((start - offsets - times[0]) / STEP).astype(int)
-            inside = (at >= 0) & (at < len(times))
-            gains[inside] += np.log1p(fit[at[inside]] * np.float32(listing.span / counts[name] / STRAY))
-            within += inside
+            inside = slice(*np.searchsorted(-at, [-len(times), 0], "right"))  # `at` falls as the offsets rise
+            gains[inside] += gain_with(counts[name])[at[inside]]
+            within[inside] += 1
         best = gains.max(1)
         explained = np.logaddexp(best + np.log(np.exp(gains - best[:, None]).sum(1)), np.log(STRAY))
         evidence += np.where(within > 0, explained + within * (1 + np.log(STRAY)), 0)
