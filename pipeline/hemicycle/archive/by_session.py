@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from hemicycle.archive.moved import moved_in, without_speakers
+from hemicycle.archive.part import Part
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.schemas import FOUND_TURNS
 
@@ -19,7 +20,7 @@ _THUMBNAILS = "private/thumbnails"
 @dataclass(frozen=True)
 class StoredSession:
     facts: Row  # its row in `sessions`
-    _part: dict[str, pa.Table]
+    _part: Part
     _names: dict[int, str | None]
 
     @property
@@ -27,7 +28,7 @@ class StoredSession:
         return str(self.facts["session"])
 
     def table(self, name: str) -> pa.Table:
-        rows = self._part[name].filter(in_sessions(self._part[name], [self.id]))
+        rows = self._part.rows(name, self.id)
         if name == _THUMBNAILS and rows:
             return without_speakers(rows, moved_in(self.table(FOUND_TURNS), self.table("turns")))
         return rows
@@ -57,7 +58,9 @@ def sessions_by_part(
     for part in archive.parts("sessions"):
         rows = archive.read_part("sessions", part)
         while wanted := rows.filter(in_sessions(rows, sessions)).to_pylist():
-            tables = {table: archive.read_part(table, part) for table in ("turns", "speakers", *also)}
+            tables = Part(archive, part)
+            for table in ("turns", "speakers", *also):
+                tables.table(table)
             before, rows = rows, archive.read_part("sessions", part)
             if rows == before:  # or else a run wrote meanwhile, and the tables may disagree
                 yield [StoredSession(row, tables, names) for row in wanted]

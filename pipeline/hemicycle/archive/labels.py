@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -23,6 +24,7 @@ TURN_COLUMNS = pa.schema(
 )
 
 
+@lru_cache(4096)  # an export asks for the same few at every turn
 def one_word(text: str) -> str:
     """For formats that part fields by spaces, whose readers may also take a double quote to open a field."""
     return "_".join(text.replace('"', "'").split())

@@ -8,7 +8,8 @@ from collections.abc import Collection
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.part import Part
+from hemicycle.archive.reader import Archive
 from hemicycle.archive.schemas import FOUND_TURNS
 from hemicycle.archive.timelines import timeline_of
 from hemicycle.core.intervals import common, seconds
@@ -26,10 +27,10 @@ def moved_in(found: pa.Table, turns: pa.Table) -> set[int]:
 def mostly_moved(archive: Archive, sessions: Collection[str]) -> set[tuple[str, int]]:
     """By session and speaker, those of these sessions."""
     moved = set()
-    for part, own in archive.catalog.by_part(one for one in sessions if one in archive.catalog).items():
-        tables = [archive.read_part(table, part) for table in (FOUND_TURNS, "turns")]
-        for session in own:
-            found, turns = (rows.filter(in_sessions(rows, [session])) for rows in tables)
+    for name, own in archive.catalog.by_part(one for one in sessions if one in archive.catalog).items():
+        part = Part(archive, name)
+        for session in own if part.table(FOUND_TURNS) != part.table("turns") else ():
+            found, turns = part.rows(FOUND_TURNS, session), part.rows("turns", session)
             moved |= {(session, speaker) for speaker in moved_in(found, turns)}
     return moved
 

@@ -5,8 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hemicycle.archive.migrations import FIRST_SPACE
-from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.reader import Archive
 from hemicycle.archive.timelines import timeline_of
+from hemicycle.archive.words import by_session
 from hemicycle.core.intervals import Timeline
 from hemicycle.core.rows import Array
 
@@ -17,6 +18,7 @@ class Part:
     def __init__(self, archive: Archive, name: str) -> None:
         self._archive, self._name = archive, name
         self._tables: dict[str, pa.Table] = {}
+        self._sessions: dict[str, dict[str, pa.Table]] = {}
 
     def table(self, name: str) -> pa.Table:
         if name not in self._tables:
@@ -24,7 +26,9 @@ class Part:
         return self._tables[name]
 
     def rows(self, name: str, session: str) -> pa.Table:
-        return self.table(name).filter(in_sessions(self.table(name), [session]))
+        if name not in self._sessions:
+            self._sessions[name] = dict(by_session(self.table(name)))
+        return self._sessions[name].get(session) or self.table(name).slice(0, 0)
 
     def timeline(self, session: str) -> Timeline:
         return timeline_of(self.rows("turns", session))
@@ -35,12 +39,7 @@ class Part:
         rows = rows.filter(
             pc.and_(pc.is_valid(rows["voiceprint"]), pc.equal(pc.fill_null(rows["space"], FIRST_SPACE), space))
         ).combine_chunks()
-        found, first = {}, 0
-        for session, count in (counted.values() for counted in pc.value_counts(rows["session"]).to_pylist()):
-            own = rows.slice(first, count)  # a part is sorted by session
-            found[session] = own["speaker"].to_pylist(), _matrix(own["voiceprint"])
-            first += count
-        return found
+        return {session: (own["speaker"].to_pylist(), _matrix(own["voiceprint"])) for session, own in by_session(rows)}
 
 
 def _matrix(vectors: pa.ChunkedArray) -> Array:

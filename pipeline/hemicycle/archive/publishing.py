@@ -1,7 +1,6 @@
 """A copy of the tables that can be given to anyone."""
 
 import re
-from collections.abc import Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,7 +12,7 @@ from hemicycle.archive.header import HEADER, Recipe, write_header
 from hemicycle.archive.links import without_secrets
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.schemas import PUBLIC_TABLES, REPORT_FOLDER, SCHEMAS
-from hemicycle.archive.writer import FIRST_PART, table_of
+from hemicycle.archive.writer import FIRST_PART
 from hemicycle.core.addresses import redact
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
@@ -56,7 +55,7 @@ def _copy(archive: Archive, table: str, finished: list[str], folder: Location) -
         if "session" in rows.column_names:
             rows = rows.filter(pc.or_(in_sessions(rows, finished), pc.is_null(rows["session"])))
         if table in _WITH_PLACES:
-            rows = table_of(table, map(_public_row, rows.to_pylist(maps_as_pydicts="lossy")))
+            rows = pa.table(list(map(_public_column, rows.column_names, rows.columns)), SCHEMAS[table])
         buffer = pa.BufferOutputStream()
         pq.write_table(rows, buffer, compression="zstd")
         (folder / f"{part}.parquet").write(buffer.getvalue().to_pybytes())
@@ -64,17 +63,23 @@ def _copy(archive: Archive, table: str, finished: list[str], folder: Location) -
     return count
 
 
-def _public_row(row: Mapping[str, object]) -> dict[str, object]:
+def _public_column(name: str, column: pa.ChunkedArray) -> pa.Array:
+    """Each distinct text is looked at once."""
+    values = column.combine_chunks()
+    if pa.types.is_map(values.type):
+        items = _public_column("", pa.chunked_array([values.items]))
+        return pa.MapArray.from_arrays(values.offsets, values.keys, items, values.type, mask=values.is_null())
+    if not pa.types.is_string(values.type):
+        return values
+    coded = values.dictionary_encode()
+    return pa.array([_public(name, text) for text in coded.dictionary.to_pylist()], pa.string()).take(coded.indices)
+
+
+def _public(column: str, text: str) -> str:
     """A source, and any other path, is cut down to the file's name. Other links stay, less their secrets."""
-
-    def public(column: str, value: object) -> object:
-        if isinstance(value, dict):
-            return {name: public("", inner) for name, inner in value.items()}
-        if isinstance(value, str) and (column == "source" or _PLACE.match(value)):
-            return re.split(r"[/\\]", redact(value).rstrip("/\\"))[-1]
-        return without_secrets(value) if isinstance(value, str) else value
-
-    return {column: public(column, value) for column, value in row.items()}
+    if column == "source" or _PLACE.match(text):
+        return re.split(r"[/\\]", redact(text).rstrip("/\\"))[-1]
+    return without_secrets(text)
 
 
 def _without_paths(recipe: Recipe) -> Recipe:

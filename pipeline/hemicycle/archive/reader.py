@@ -109,11 +109,11 @@ class Archive:
     def part_file(self, table: str, part: str) -> Location:
         return self.root / f"{table}/{part}.parquet"
 
-    def read_part(self, table: str, part: str) -> pa.Table:
-        """One file as it is, unfinished sessions included; empty if it is not there."""
+    def read_part(self, table: str, part: str, only: list[str] | None = None) -> pa.Table:
+        """One file as it is, unfinished sessions included; empty if it is not there. Columns not in `only` are null."""
         file = self.part_file(table, part)
         try:
-            return conformed(table, pq.ParquetFile(pa.BufferReader(file.read())).read(use_threads=False))
+            return conformed(table, pq.ParquetFile(pa.BufferReader(file.read())).read(only, use_threads=False))
         except FileNotFoundError:
             return SCHEMAS[table].empty_table()
         except pa.ArrowInvalid as error:

@@ -12,7 +12,7 @@ ALWAYS = ""  # in place of a session, for a party that holds in all
 CHAIR = "chair"
 
 
-class Identity(Struct, frozen=True, omit_defaults=True):
+class Identity(Struct, frozen=True, omit_defaults=True, gc=False):
     """A name as it was given."""
 
     name: str
@@ -35,7 +35,7 @@ class Identity(Struct, frozen=True, omit_defaults=True):
         return name_key(self.name) == name_key(other.name)
 
 
-class Named(Struct, frozen=True, tag="name"):
+class Named(Struct, frozen=True, tag="name", gc=False):
     """Only a user's word replaces a name that is there."""
 
     person: int

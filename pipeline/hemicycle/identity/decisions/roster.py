@@ -76,6 +76,7 @@ class Roster:
     disputes: dict[tuple[str, int, str], Disputed] = field(default_factory=dict)  # by session, speaker and name
     register: Register = field(default_factory=Register, compare=False)
     _index: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set), compare=False, repr=False)
+    _members: dict[tuple[str, str | None], Member | None] = field(default_factory=dict, compare=False, repr=False)
 
     def resolve(self, person: int) -> int:
         return self.merged.get(person, person)
@@ -84,7 +85,11 @@ class Roster:
         return self.people[person].identity if person in self.people else None
 
     def member(self, identity: Identity | None) -> Member | None:
-        return self.register.find(identity.name, identity.official_id) if identity and self.register else None
+        if not (identity and self.register):
+            return None
+        if (given := (identity.name, identity.official_id)) not in self._members:
+            self._members[given] = self.register.find(*given)
+        return self._members[given]
 
     def canonical(self, identity: Identity) -> Identity:
         """With the register's spelling and official id, if it is one member's."""
@@ -124,6 +129,8 @@ class Roster:
         return person in self.people and any(map(self.canonical(identity).is_same, self.people[person].refused))
 
     def apply(self, fact: Fact) -> None:
+        if isinstance(fact, Named) and self._repeats(fact):
+            return
         if isinstance(fact, Disputed):
             fact = replace(fact, identity=self.canonical(fact.identity))
             self.disputes[fact.session, fact.speaker, fact.identity.key] = fact
@@ -154,6 +161,15 @@ class Roster:
                 record.apart_from.add(fact.other)
             case Merged() if self.resolve(fact.other) != person:
                 self._merge(person, self.resolve(fact.other))
+
+    def _repeats(self, fact: Named) -> bool:
+        """Apply a name that the person has already, if that is all it says. Lists give it for every session."""
+        record, new = self.people.get(fact.person), self.canonical(fact.identity) if self.register else fact.identity
+        if not (record and (old := record.identity) and old.name == new.name and old.official_id == new.official_id):
+            return False
+        if new.source == "user":
+            record.identity = new
+        return True
 
     def _identify(self, person: int, identity: Identity | None) -> None:
         for known, update in ((self.identity(person), set.discard), (identity, set.add)):

@@ -25,7 +25,7 @@ from hemicycle.identity.linking import groups as linking
 from hemicycle.identity.linking.corrected import SpeakerRows, speaker_rows, write_corrections
 from hemicycle.identity.linking.faceprints import FaceEvidence, read_faceprints
 from hemicycle.identity.linking.groups import Group, Speaker
-from hemicycle.identity.linking.tables import tabulate
+from hemicycle.identity.linking.tables import write_people
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 
 
@@ -50,7 +50,7 @@ def apply_log(archive: Writer, log: Log) -> None:
     if not (waiting or lost) and (ledger.tabulated == state or not (versions or ledger.linked or log.decisions)):
         return
     linker = _Linker(archive, log, waiting, max(ledger.highest_id, log.highest_id))
-    tabulate(archive, set(waiting), linker.run(), log.roster, days)
+    write_people(archive, set(waiting), linker.run(), log.roster, days)
     records.write_ledger(Ledger(versions, state, linker.highest_id, len(log.decisions), log.roster.merged))
 
 

@@ -64,9 +64,13 @@ class ArchiveVoices:
 
     def outdated(self) -> set[str]:
         """The finished sessions whose voiceprints are of another space, so that no new speaker is linked to them."""
-        rows = self._archive.table("private/prints")
-        differs = pc.not_equal(pc.fill_null(rows["space"], FIRST_SPACE), self._method.space("voice"))
-        return set(rows["session"].filter(pc.and_(differs, pc.is_valid(rows["voiceprint"]))).to_pylist())
+        is_other = pc.coalesce(pc.field("space"), FIRST_SPACE) != self._method.space("voice")
+        sessions = set()
+        for part in self._archive.parts("private/prints"):
+            if self._archive.read_part("private/prints", part, only=["speaker", "space"]).filter(is_other):
+                rows = self._archive.read_part("private/prints", part)
+                sessions.update(rows.filter(is_other & pc.field("voiceprint").is_valid())["session"].to_pylist())
+        return sessions.intersection(self._archive.finished_keys())
 
     def calibrated(self) -> Calibration | None:
         """The calibration with its threshold measured on the newest sessions."""

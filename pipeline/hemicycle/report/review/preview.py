@@ -7,7 +7,7 @@ from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.edit import reading
 from hemicycle.identity.linking.corrected import speaker_rows, turns_table
-from hemicycle.identity.linking.tables import tabulate
+from hemicycle.identity.linking.tables import write_people
 
 
 class Preview(Archive):
@@ -20,8 +20,8 @@ class Preview(Archive):
     def write_part(self, table: str, part: str, rows: pa.Table) -> None:
         self.written[table, part] = rows
 
-    def read_part(self, table: str, part: str) -> pa.Table:
-        return self.written[table, part] if (table, part) in self.written else super().read_part(table, part)
+    def read_part(self, table: str, part: str, only: list[str] | None = None) -> pa.Table:
+        return self.written[table, part] if (table, part) in self.written else super().read_part(table, part, only)
 
 
 def with_pending_decisions(archive: Archive) -> Archive:
@@ -38,5 +38,5 @@ def with_pending_decisions(archive: Archive) -> Archive:
         new = [turns_table(session, replays[session].turns) for session in own]
         preview.write_part("turns", part, pa.concat_tables([old.filter(pc.invert(in_sessions(old, own))), *new]))
     speakers = {key: row for session, one in replays.items() for key, row in speaker_rows(session, one).items()}
-    tabulate(preview, replays, speakers, editor.roster, archive.days())  # type: ignore[arg-type]
+    write_people(preview, replays, speakers, editor.roster, archive.days())  # type: ignore[arg-type]
     return preview
