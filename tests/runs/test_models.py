@@ -148,6 +148,14 @@ def test_a_method_that_the_sessions_settings_rule_out_costs_no_labels(run, excer
     assert voice_models(tmp_path) == ["mfcc"]
 
 
+def test_a_missing_model_of_an_optional_extractor_costs_no_labels(run, excerpt, toy_voice_model, tmp_path):
+    run(excerpt(tmp_path / "a.wav", 0, 4))
+    settings = {"voice_model": toy_voice_model, "transcribe": True, "whisper_model": tmp_path}
+    with pytest.raises(UsageError, match=r"Whisper model|needs an extra"):
+        run(settings=settings, reextract=True)
+    assert len(open_archive(tmp_path / "archive").sessions) == 1
+
+
 def test_a_broken_model_costs_no_labels(run, excerpt, tmp_path):
     run(excerpt(tmp_path / "a.wav"))
     (tmp_path / "broken.onnx").write_text("half a download")

@@ -49,6 +49,7 @@ class CacheKeys(Struct, frozen=True):
     optional: dict[str, str] = {}  # of the optional ones
     published: dict[str, str] = {}  # those of `optional` from which the archive's tables were last filled
     settings: str = ""  # a digest of the choices that the labels follow; empty until it is scheduled
+    models: list[str] | None = None  # the checksums of the recipe's models that `features` used; None in format 1
     generation: int = 0  # counts requests to relabel
     chunk_seconds: float = Settings().chunk_seconds
     tapered: bool = True  # whether its last chunk is divided, which in format 1 it was not

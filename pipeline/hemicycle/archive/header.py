@@ -35,6 +35,11 @@ class Recipe(Struct, frozen=True):
         """For the `sessions` table. It changes with either of the face model's files."""
         return "+".join(self.models[role].name for role in ("face_detector", "face") if role in self.models) or None
 
+    @property
+    def checksums(self) -> set[str]:
+        """Of the files of its models."""
+        return {model.sha256 for model in self.models.values() if model.sha256}
+
     def matches(self, other: "Recipe") -> bool:
         """Whether the sessions of both can share an archive, which takes comparable voiceprints."""
         return (self.method, self.voice_sha256) == (other.method, other.voice_sha256)

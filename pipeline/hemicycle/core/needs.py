@@ -1,6 +1,7 @@
 """The resources that a task asks an engine for."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 
 
 @dataclass(frozen=True)
@@ -14,3 +15,11 @@ class Needs:
     def then(self, other: "Needs") -> "Needs":
         """The needs of doing both, one after the other."""
         return Needs(max(self.memory, other.memory), self.seconds + other.seconds, max(self.gpus, other.gpus))
+
+    @staticmethod
+    def most(tasks: "Iterable[Needs]") -> "Needs":
+        """Enough for any one of these tasks."""
+        return Needs(*map(max, zip(*map(astuple, tasks), strict=True)))
+
+
+USUAL_NEEDS = Needs()

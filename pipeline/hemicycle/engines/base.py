@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
 from hemicycle.core.addresses import redact_all
-from hemicycle.core.needs import Needs
+from hemicycle.core.needs import USUAL_NEEDS, Needs
 from hemicycle.core.progress import log
 from hemicycle.core.storage import Location
 from hemicycle.engines.task import Outcome, Task, Value
@@ -21,7 +21,6 @@ from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientEr
 Item = TypeVar("Item")
 
 ATTEMPTS = 3
-_USUAL_NEEDS = Needs()
 _SPARE_TASKS = 32  # what an autoscaler sees waiting when it has no workers yet
 _RECOUNT_SECONDS = 2
 _REMINDER_SECONDS = 60
@@ -70,10 +69,10 @@ class Engine(ABC):
         """Stop what this engine started, running tasks included. The next task starts it again."""
 
     def capacity(self) -> int:
-        return max(self.workers or self.slots(_USUAL_NEEDS), 1)
+        return max(self.workers or self.slots(USUAL_NEEDS), 1)
 
     def map(
-        self, function: Callable[[Item], Value], items: Iterable[Item], needs: Needs = _USUAL_NEEDS
+        self, function: Callable[[Item], Value], items: Iterable[Item], needs: Needs = USUAL_NEEDS
     ) -> Iterator[tuple[Item, Outcome[Value]]]:
         """Each item with its outcome, as they finish. A UsageError or a lasting StorageFault ends them all."""
         fresh = (_PendingTask(item) for item in items)

@@ -14,7 +14,7 @@ from hemicycle.runs.driver.failures import FailureLog
 from hemicycle.runs.driver.optional import extractor_of, pending_optional
 from hemicycle.runs.driver.recipe import choose_recipe
 from hemicycle.runs.driver.request import Request
-from hemicycle.runs.driver.schedule import find_inputs, finished_jobs, plan_run, schedule, to_retry
+from hemicycle.runs.driver.schedule import Scope, find_inputs, plan_run, to_retry
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.stages.extract import Extraction, method_extractions
 
@@ -57,7 +57,7 @@ def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     failures = FailureLog(archive, request.inputs)
     with required_on_workers(engine, [item.source for item in inputs]):
         planned = plan_run(request, inputs or to_retry(request, failures.standing), archive, engine, progress)
-    jobs = schedule(request, planned, archive, recipe)
+    jobs, finished = Scope(request, planned, archive).schedule(recipe)
     keys = archive.finished_keys()
     entries = [archive.catalog[session] for session in planned.sources] if inputs else archive.catalog.kept()
     tasks = [task for job in jobs for task in method_extractions(job)]
@@ -68,7 +68,7 @@ def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     watched = sum(seconds for seconds, _ in seen)
     pixels = sum(seconds * picture.width * picture.height * picture.frame_rate for seconds, picture in seen)
     streams = sum(bool(job.recording.sound) + bool(job.recording.picture) for job in jobs) if tasks else 0
-    pending = pending_optional([*jobs, *finished_jobs(request, planned, archive, recipe)])
+    pending = pending_optional([*jobs, *finished])
     optional = [(job, extractor_of(name, job)) for name, own in pending.items() for job in own]
     core_seconds = heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS
     return Estimate(

@@ -2,8 +2,8 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,62 +12,47 @@ from hemicycle.archive.part import Part
 from hemicycle.archive.words import turns_in
 from hemicycle.archive.writer import SessionRows, Writer
 from hemicycle.core.labelling import Turns
-from hemicycle.core.progress import Progress, counted
-from hemicycle.engines.base import Engine
-from hemicycle.interfaces.extractor import Extractor, OptionalExtractor
+from hemicycle.core.progress import counted
+from hemicycle.interfaces.extractor import OptionalExtractor
 from hemicycle.interfaces.registry import optional_extractors
-from hemicycle.models.files import ModelFiles
 from hemicycle.runs.driver.batch import Batch
+from hemicycle.runs.driver.context import RunContext
 from hemicycle.runs.driver.imports import Import
 from hemicycle.runs.stages.extract import Extraction, extractions
 from hemicycle.runs.stages.job import Job, feature_keys
-from hemicycle.runs.stages.plan import Plan
 from hemicycle.runs.stages.tabulate import session_table
 
 _NEAR_SECONDS = 30  # how far beyond its chunk a task is told of turns
 
 
-def pending_optional(jobs: Iterable[Job]) -> dict[str, list[Job]]:
-    """By extractor, the jobs whose tables it has yet to publish."""
-    pending = defaultdict(list)
+def pending_optional(jobs: Iterable[Job], imports: Iterable[Import] = ()) -> dict[str, list[Job]]:
+    """By extractor, the jobs whose tables it has yet to publish, and that none of the user's files will fill."""
+    imported = {(one.kind.name, session) for one in imports for session in one.files}
+    pending, extractors_for = defaultdict(list), cache(optional_extractors)
     for job in jobs:
-        for name, key in feature_keys(job.entry, job.entry.recording, optional_extractors(job.settings)).items():
-            if job.entry.keys.published.get(name) != key:
+        for name, key in feature_keys(job.entry, job.entry.recording, extractors_for(job.settings)).items():
+            if job.entry.keys.published.get(name) != key and (name, job.entry.session) not in imported:
                 pending[name].append(job)
     return pending
 
 
-def prepare_optional(jobs: Iterable[Job], folder: Path | None, imports: Iterable[Import]) -> None:
-    """Fail now, and not after hours of labelling, if one that these jobs need lacks its extra or its model."""
-    imported = {(one.kind.name, session) for one in imports for session in one.files}
-    needed = [
-        extractor_of(name, job)
-        for name, own in pending_optional(jobs).items()
-        for job in own
-        if (name, job.entry.session) not in imported
-    ]
+def prepare_optional(pending: Mapping[str, Sequence[Job]], folder: Path | None) -> None:
+    """Fail now, and not after hours of labelling, if one of these extractors lacks its extra or its model."""
+    needed = (extractor_of(name, job) for name, jobs in pending.items() for job in jobs)
     for extractor in {repr(one.signature()): one for one in needed}.values():
         extractor.prepare(folder)
 
 
-def run_optional(
-    name: str,
-    jobs: Sequence[Job],
-    archive: Writer,
-    engine: Engine,
-    progress: Progress,
-    planned: Plan,
-    models: Callable[[Iterable[Extractor]], ModelFiles],
-) -> list[str]:
+def run_optional(name: str, jobs: Sequence[Job], context: RunContext) -> list[str]:
     """Take one part of the archive at a time through an optional extractor. Returns the sessions that it finished."""
-    finished = []
+    archive, finished = context.archive, []
     by_session = {job.entry.session: job for job in jobs}
     for name_of_part, sessions in archive.catalog.by_part(by_session).items():
-        batch = Batch([_keyed(name, by_session[one], archive) for one in sessions], archive, engine, progress, planned)
+        batch = Batch([_keyed(name, by_session[one], archive) for one in sessions], context)
         archive.save_catalog()
         part = Part(archive, name_of_part)
         tasks = [task for job in batch.jobs for task in _tasks(name, job, part)]
-        batch.extract(tasks, models, f"Extracting {name} from")
+        batch.extract(tasks, f"Extracting {name} from")
         finished += _publish(name, batch)
     return finished
 
@@ -95,8 +80,8 @@ def _publish(name: str, batch: Batch) -> list[str]:
     """The key is recorded last, so that a run which is killed before then publishes again."""
     if not batch.jobs:
         return []
-    archive, tables = batch.archive, defaultdict[str, dict](dict)
-    batch.progress.begin(f"Saving the {name} of {counted(len(batch.jobs), 'session')}", len(batch.jobs))
+    archive, tables = batch.context.archive, defaultdict[str, dict](dict)
+    batch.context.progress.begin(f"Saving the {name} of {counted(len(batch.jobs), 'session')}", len(batch.jobs))
     for job, rows in batch.results(name, partial(_tabulate, name)):
         for table, own in rows.items():
             tables[table][job.entry.session] = own

@@ -1,6 +1,6 @@
 """Choosing a run's method and models, so that an archive never mixes two, and getting the models to the workers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,9 +51,3 @@ def shared_through(archive: Location, models: ModelFiles) -> ModelFiles:
         return replace(model, location=copy)
 
     return {sha256: shared(model) for sha256, model in models.items()}
-
-
-def check_models(extractors: Sequence[Extractor], models: ModelFiles) -> None:
-    """A task: fail before any session depends on a model that does not load."""
-    for extractor in extractors:
-        extractor.check(models)

@@ -1,6 +1,8 @@
 """Which sessions a run must work on. Nothing here writes, so a dry run takes the same steps."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.failures import Failures, read_failures
@@ -10,6 +12,7 @@ from hemicycle.archive.store import FeatureStore
 from hemicycle.core.progress import Progress
 from hemicycle.engines.base import Engine
 from hemicycle.errors import TransientError, UsageError
+from hemicycle.interfaces.method import Method
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.driver.visibility import require_on_driver
@@ -17,7 +20,7 @@ from hemicycle.runs.inputs.changes import Answers, Comparison
 from hemicycle.runs.inputs.discover import discover
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
-from hemicycle.runs.stages.job import Job, keyed, method_of
+from hemicycle.runs.stages.job import Job, keyed, method_of, models_used
 from hemicycle.runs.stages.plan import Plan, plan
 
 
@@ -43,83 +46,100 @@ def plan_run(request: Request, inputs: Sequence[Input], archive: Archive, engine
     return plan(inputs, Comparison(archive, answers), request.session_choices, known_bad, engine, progress)
 
 
-def uses_pictures(request: Request, planned: Plan, archive: Archive) -> bool:
-    """Whether any session in the run's scope has a picture that its settings do not leave out."""
-    return any(
-        entry.recording.picture and (entry.choices | request.choices).get("modality") != "audio"
-        for entry in archive.catalog.kept()
-        if _is_in_scope(entry, request, planned)
-    )
+@dataclass
+class Scope:
+    """The sessions that a run is about: its inputs, or without any the whole archive, less those that have failed."""
 
+    request: Request
+    planned: Plan
+    archive: Archive
+    _methods: dict[str, Method] = field(default_factory=dict)  # most sessions have the same settings
 
-def schedule(request: Request, planned: Plan, archive: Archive, recipe: Recipe) -> list[Job]:
-    """Key the sessions in the run's scope, and return those whose labels are missing or out of date."""
-    finished, relabelled = archive.finished_keys(), _to_relabel(request, planned, archive)
-    chunk_seconds = request.settings.chunk_seconds
-    # A relabelling that was interrupted goes on, and does not start again.
-    failed = read_failures(archive)
-    entries = [archive.catalog[session] for session in relabelled]
-    resuming = any(
-        one.keys.generation and finished[one.session] != one.labels_key and one.file.address not in failed
-        for one in entries
-    )
-    other_faces = _by_another_face_model(archive, recipe)
-    jobs = []
-    for entry in archive.catalog.kept():
-        if not _is_in_scope(entry, request, planned):
-            continue
-        if (
-            request.reextract
-            or entry.session in relabelled
-            or not (request.inputs or request.relabel or labelling_choices(request.session_choices))
-        ):
-            entry = entry.with_choices(request.session_choices)
-        if entry.session in relabelled and not resuming:
-            entry = entry.with_keys(generation=entry.keys.generation + 1)
-        redone = entry.session in other_faces and (entry.session in planned.sources or not out_of_reach([entry]))
-        if request.reextract or redone or not entry.is_finished(finished):
-            entry = keyed(entry, recipe, chunk_seconds)
-        archive.catalog.put(entry)
-        if not entry.is_finished(finished):
-            jobs.append(_job(entry, planned, archive, recipe))
-    undecoded = [job for job in jobs if job.entry.session not in planned.sources and job.store.missing_spans(job.entry)]
-    return readable(jobs, undecoded, planned)
+    def entries(self) -> list[Entry]:
+        is_all = self.request.reextract or not self.request.inputs
+        return [
+            entry
+            for entry in self.archive.catalog.kept()
+            if (is_all or entry.session in self.planned.sources) and entry.file.address not in self.planned.failures
+        ]
 
+    def has_pictures(self) -> bool:
+        """Whether any session has a picture that its settings do not leave out."""
+        return any(
+            entry.recording.picture and (entry.choices | self.request.choices).get("modality") != "audio"
+            for entry in self.entries()
+        )
 
-def finished_jobs(request: Request, planned: Plan, archive: Archive, recipe: Recipe) -> list[Job]:
-    """The finished sessions in the run's scope."""
-    finished = archive.finished_keys()
-    entries = (entry for entry in archive.catalog.kept() if _is_in_scope(entry, request, planned))
-    return [_job(entry, planned, archive, recipe) for entry in entries if entry.is_finished(finished)]
+    def schedule(self, recipe: Recipe) -> tuple[list[Job], list[Job]]:
+        """Key the sessions in the catalog. Returns those whose labels are missing or out of date, and the finished."""
+        finished = self.archive.finished_keys()
+        entries = self._as_requested(finished)
+        outdated = self._by_other_models(entries, recipe)
+        waiting, done = list[Job](), list[Job]()
+        for entry in entries:
+            method = self._method(entry, recipe)
+            if self.request.reextract or entry.session in outdated or not entry.is_finished(finished):
+                entry = keyed(entry, method, recipe, self._chunk_seconds)
+            self.archive.catalog.put(entry)
+            source = self.planned.sources.get(entry.session, entry.recording.source)
+            job = Job(entry, source, method, FeatureStore(self.archive.root))
+            (done if entry.is_finished(finished) else waiting).append(job)
+        unnamed = (job for job in waiting if job.entry.session not in self.planned.sources)
+        lost = self.fail_unreachable(job.entry for job in unnamed if job.store.missing_spans(job.entry))
+        return [job for job in waiting if job.entry.session not in lost], done
 
+    def fail_unreachable(self, entries: Iterable[Entry]) -> set[str]:
+        """Fail, and return, those of these sessions that cannot be decoded."""
+        lost = self._unreachable(entries)
+        for entry in lost:
+            fault = TransientError("it has moved or changed, or its address was signed; name it as an input")
+            self.planned.fail(entry.recording.source, entry.file.stamp, "plan", fault)
+        return {entry.session for entry in lost}
 
-def _is_in_scope(entry: Entry, request: Request, planned: Plan) -> bool:
-    is_wanted = request.reextract or not request.inputs or entry.session in planned.sources
-    return is_wanted and entry.file.address not in planned.failures
+    def _unreachable(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Those that are not among the inputs, and whose file is no longer the one that was planned."""
+        return out_of_reach([entry for entry in entries if entry.session not in self.planned.sources])
 
+    def _as_requested(self, finished: Mapping[str, str]) -> list[Entry]:
+        """The entries with the request's settings, and with a new generation where they are to be relabelled.
 
-def _by_another_face_model(archive: Archive, recipe: Recipe) -> set[str]:
-    rows = archive.table("sessions").select(["session", "face_model"]).to_pylist()
-    return {row["session"] for row in rows if row["face_model"] not in (None, recipe.face_model)}
+        Inputs have their settings already. Without inputs, those of optional extractors apply to all sessions.
+        """
+        request, choices = self.request, self.request.session_choices
+        relabelled = set(self.archive.select(request.sessions, request.since, request.until) if request.relabel else ())
+        if request.inputs and not request.reextract:
+            relabelled &= self.planned.sources.keys()
+        for_all = request.reextract or not (request.inputs or request.relabel or labelling_choices(choices))
+        is_resuming = self._is_interrupted(relabelled, finished)
+        entries = []
+        for entry in self.entries():
+            if for_all or entry.session in relabelled:
+                entry = entry.with_choices(choices)
+            if entry.session in relabelled and not is_resuming:
+                entry = entry.with_keys(generation=entry.keys.generation + 1)
+            entries.append(entry)
+        return entries
 
+    def _is_interrupted(self, relabelled: Iterable[str], finished: Mapping[str, str]) -> bool:
+        """Whether an earlier relabelling of these sessions has yet to end, and so is only to be resumed."""
+        failed = read_failures(self.archive)
+        return any(
+            one.keys.generation and finished[one.session] != one.labels_key and one.file.address not in failed
+            for one in map(self.archive.catalog.__getitem__, relabelled)
+        )
 
-def _job(entry: Entry, planned: Plan, archive: Archive, recipe: Recipe) -> Job:
-    source = planned.sources.get(entry.session, entry.recording.source)
-    return Job(entry, source, method_of(entry, recipe), FeatureStore(archive.root))
+    def _by_other_models(self, entries: Iterable[Entry], recipe: Recipe) -> set[str]:
+        """The sessions that used a model which the recipe has replaced, and whose recordings can be decoded again."""
+        other = [
+            one for one in entries if one.keys.models not in (None, models_used(one, self._method(one, recipe), recipe))
+        ]
+        return {entry.session for entry in other} - {entry.session for entry in self._unreachable(other)}
 
+    def _method(self, entry: Entry, recipe: Recipe) -> Method:
+        if (key := digest(recipe, entry.choices)) not in self._methods:
+            self._methods[key] = method_of(entry, recipe)
+        return self._methods[key]
 
-def _to_relabel(request: Request, planned: Plan, archive: Archive) -> Collection[str]:
-    chosen = set(archive.select(request.sessions, request.since, request.until) if request.relabel else ())
-    return chosen & planned.sources.keys() if request.inputs and not request.reextract else chosen
-
-
-def readable(jobs: list[Job], undecoded: list[Job], planned: Plan) -> list[Job]:
-    """A session that was not among the inputs is decoded only if its file is still the one that was planned."""
-    lost = {
-        entry.session: entry
-        for entry in out_of_reach([job.entry for job in undecoded if job.entry.session not in planned.sources])
-    }
-    for entry in lost.values():
-        fault = TransientError("it has moved or changed, or its address was signed; name it as an input")
-        planned.fail(entry.recording.source, entry.file.stamp, "plan", fault)
-    return [job for job in jobs if job.entry.session not in lost]
+    @cached_property
+    def _chunk_seconds(self) -> float:
+        return self.request.settings.chunk_seconds

@@ -59,9 +59,16 @@ def present_keys(entry: Entry, method: Method) -> Mapping[str, str]:
     return feature_keys(entry, streams_used(entry.recording, method.settings), method.extractors())
 
 
-def keyed(entry: Entry, recipe: Recipe, chunk_seconds: float) -> Entry:
+def models_used(entry: Entry, method: Method, recipe: Recipe) -> list[str]:
+    """The checksums of those of the recipe's models that the method would use on the entry's recording."""
+    recording = streams_used(entry.recording, method.settings)
+    extractors = (extractor for extractor in method.extractors() if extractor.applies_to(recording))
+    return sorted(recipe.checksums.intersection(model.sha256 for one in extractors for model in one.models()))
+
+
+def keyed(entry: Entry, method: Method, recipe: Recipe, chunk_seconds: float) -> Entry:
     """The entry with the keys of the work that its content and settings call for."""
-    features = dict(present_keys(entry, method_of(entry, recipe)))
+    features = dict(present_keys(entry, method))
     if not (features.items() & entry.keys.features.items() or entry.keys.optional):  # else it keeps its chunks
         entry = entry.with_keys(chunk_seconds=chunk_seconds)
-    return entry.with_keys(features=features, settings=entry.settings_digest)
+    return entry.with_keys(features=features, settings=entry.settings_digest, models=models_used(entry, method, recipe))
