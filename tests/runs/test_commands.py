@@ -123,9 +123,10 @@ def test_naming_checks_its_options_before_it_opens_the_archive(tmp_path, argumen
     assert message in command("name", tmp_path / "no archive", *arguments.split(), status=2).stderr
 
 
-def test_a_command_does_not_import_pandas_which_can_still_be_used_after_it(fresh_cli, sample, tmp_path):
-    afterwards = "print('pandas' in sys.modules, len(pyarrow.table({'a': [1]}).to_pandas()))"
-    prelude = f"import atexit, sys, pyarrow; atexit.register(lambda: {afterwards})"
-    archive = build(tmp_path / "archive", sample)
-    result = fresh_cli("export", archive, "--format", "rttm", "--to", tmp_path / "rttm", prelude=prelude)
-    assert result.stdout.splitlines()[-1] == "False 1"
+def test_a_command_does_not_import_pandas_which_can_still_be_used_after_it(sample, tmp_path):
+    program = (
+        "import sys, pyarrow; from hemicycle.cli import main; main(standalone_mode=False);"
+        "print('pandas' in sys.modules, len(pyarrow.table({'a': [1]}).to_pandas()))"
+    )
+    arguments = ["export", build(tmp_path / "archive", sample), "--format", "rttm", "--to", tmp_path / "rttm"]
+    assert subprocess.check_output([sys.executable, "-c", program, *arguments], text=True).endswith("False 1\n")
