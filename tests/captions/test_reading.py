@@ -76,7 +76,7 @@ def test_a_script_written_from_the_right_is_put_in_order():
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setattr(extractor, "find_spec", lambda _: None)
-    with pytest.raises(UsageError, match=r'pip install "\.\[captions\]"'):
+    with pytest.raises(UsageError, match='pip install "rapidocr'):
         BundledRecogniser().fetch(None)
 
 

@@ -95,7 +95,7 @@ def test_a_malformed_transcript_changes_nothing(run_here, recording, transcripts
 
 def test_a_missing_extra_names_its_command_before_any_work(run_here, recording, tmp_path, monkeypatch):
     monkeypatch.setattr(models, "find_spec", lambda _: None)
-    with pytest.raises(UsageError, match=r'pip install "\.\[transcribe\]"'):
+    with pytest.raises(UsageError, match='pip install "faster-whisper'):
         run_here(recording, settings=TINY | {"voice_model": "mfcc"})
     assert not len(open_archive(tmp_path / "archive").sessions)
 

@@ -3,6 +3,7 @@
 from importlib import import_module
 from importlib.util import find_spec
 
+from hemicycle.core.extras import missing_extra
 from hemicycle.engines.base import Engine
 from hemicycle.errors import UsageError
 
@@ -28,4 +29,4 @@ def open_engine(name: str = "local", address: str | None = None, workers: int | 
 
 def require(name: str) -> None:
     if not find_spec(_LIBRARIES[name]):
-        raise UsageError(f'{name.title()} is an extra: run `pip install ".[{name}]"` in the Hemicycle checkout')
+        raise missing_extra(name.title(), name)

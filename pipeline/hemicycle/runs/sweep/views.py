@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hemicycle.errors import UsageError
+from hemicycle.core.extras import missing_extra
 from hemicycle.runs.sweep.grid import SESSION, VOICE_MODEL, Grid, Plot, Table, conditions
 from hemicycle.runs.sweep.run import Result
 from hemicycle.scoring.table import figure, markdown_table, plain
@@ -21,7 +21,7 @@ _MARKERS = "os^Dv<>P"
 
 def require_plotting(grid: Grid) -> None:
     if grid.plots and not find_spec("matplotlib"):
-        raise UsageError('Plots need an extra: run `pip install ".[plots]"` in the Hemicycle checkout')
+        raise missing_extra("Plotting", "plots")
 
 
 def files_of(grid: Grid, results: Sequence[Result], conventions: Mapping[str, float]) -> dict[str, bytes]:

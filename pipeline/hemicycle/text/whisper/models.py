@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from hemicycle.core.extras import missing_extra
 from hemicycle.core.progress import log
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
@@ -46,7 +47,7 @@ class WhisperSource:
     def fetch(self, folder: Path | None) -> ModelFile:
         """The model's folder, in CTranslate2's layout."""
         if not all(map(find_spec, ("faster_whisper", "safetensors"))):
-            raise UsageError('Transcribing needs an extra: run `pip install ".[transcribe]"` in the Hemicycle checkout')
+            raise missing_extra("Transcribing", "transcribe")
         if Path(self.name).is_absolute():
             found = Path(self.name)
         elif not folder:

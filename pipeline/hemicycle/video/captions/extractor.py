@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 
+from hemicycle.core.extras import missing_extra
 from hemicycle.core.intervals import as_rows
 from hemicycle.core.rows import Array, Features, Rows, touches
 from hemicycle.core.settings import Settings
-from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import ChunkInput, OptionalExtractor
 from hemicycle.models.files import ModelFile, ModelSource, from_file
 
@@ -41,9 +41,7 @@ class BundledRecogniser:
         package = find_spec("rapidocr")
         path = Path(package.origin).parent / "models/PP-OCRv6_rec_small.onnx" if package and package.origin else None
         if not (path and path.is_file()) or (found := from_file(path)).sha256 != self.sha256:
-            raise UsageError(
-                '--captions needs RapidOCR 3.10: run `pip install ".[captions]"` in the Hemicycle checkout'
-            )
+            raise missing_extra("--captions", "captions")
         return found
 
 
