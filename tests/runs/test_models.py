@@ -156,6 +156,13 @@ def test_a_missing_model_of_an_optional_extractor_costs_no_labels(run, excerpt, 
     assert len(open_archive(tmp_path / "archive").sessions) == 1
 
 
+def test_a_first_run_that_lacks_an_optional_model_leaves_no_setting_behind(run, excerpt, tmp_path):
+    recording = excerpt(tmp_path / "a.wav", 0, 4)
+    with pytest.raises(UsageError, match=r"Whisper model|needs an extra"):
+        run(recording, settings={"voice_model": "mfcc", "transcribe": True, "whisper_model": tmp_path})
+    assert run(recording).done == ["a"]
+
+
 def test_a_broken_model_costs_no_labels(run, excerpt, tmp_path):
     run(excerpt(tmp_path / "a.wav"))
     (tmp_path / "broken.onnx").write_text("half a download")

@@ -27,7 +27,7 @@ def adopt_recipe(recipe: Recipe, request: Request, context: RunContext) -> None:
         _check_sessions(recipe, request, context)
     if starts_anew or (stored and stored.checksums != recipe.checksums):
         _check_models(recipe, request.settings.chunk_seconds, context)
-    for extractor in optional_extractors(request.settings) if starts_anew and stored else ():
+    for extractor in optional_extractors(request.settings) if starts_anew else ():  # as the catalog is saved below
         extractor.prepare(request.models_folder)
     if starts_anew:
         for entry in archive.catalog.kept():
