@@ -1,5 +1,6 @@
 """Sets of times, each held as sorted (start, end) pairs that do not touch."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -15,6 +16,7 @@ Timeline = dict[int, Intervals]
 
 
 def united(spans: Iterable[Interval]) -> Intervals:
+    """The union of intervals in any order. Empty ones are dropped."""
     result: Intervals = []
     for start, end in sorted(spans):
         if result and start <= result[-1][1]:
@@ -24,12 +26,23 @@ def united(spans: Iterable[Interval]) -> Intervals:
     return result
 
 
+def by_speaker(starts: Iterable[float], ends: Iterable[float], speakers: Iterable[int | None]) -> Timeline:
+    """The timeline of rows that are given as columns, in order of the speakers. Rows of None are left out."""
+    spans = defaultdict(list)
+    for start, end, speaker in zip(starts, ends, speakers, strict=True):
+        if speaker is not None:
+            spans[speaker].append((start, end))
+    return {speaker: united(spans[speaker]) for speaker in sorted(spans)}
+
+
 def outside(spans: Intervals) -> Intervals:
+    """All other times, from minus infinity to infinity."""
     starts, ends = [start for start, _ in spans], [end for _, end in spans]
     return list(zip([-np.inf, *ends], [*starts, np.inf], strict=True))
 
 
 def common(first: Intervals, second: Intervals) -> Intervals:
+    """The intersection."""
     result, i, j = [], 0, 0
     while i < len(first) and j < len(second):
         start, end = max(first[i][0], second[j][0]), min(first[i][1], second[j][1])

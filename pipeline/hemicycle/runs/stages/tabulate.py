@@ -10,8 +10,9 @@ from hemicycle.archive.header import Recipe
 from hemicycle.archive.schemas import SCHEMAS
 from hemicycle.archive.timelines import speakers_table, timeline_of, totals
 from hemicycle.archive.writer import SessionRows, table_of
+from hemicycle.core.intervals import as_rows, by_speaker
 from hemicycle.core.labelling import NOBODY, Labelling, Tracks, Turns
-from hemicycle.core.rows import Array, Rows
+from hemicycle.core.rows import Array, coinciding
 from hemicycle.runs.stages.job import Job
 
 _ON_SCREEN_SHARE = 0.25  # of a turn during which its speaker's face is seen
@@ -85,20 +86,10 @@ def _known(speakers: Array) -> list[int | None]:
 
 
 def _on_screen(turns: Turns, tracks: Tracks | None) -> Array:
+    """Whether the face of each turn's speaker is seen for enough of it."""
     seen = np.zeros(len(turns))
-    if tracks:
-        for speaker in np.unique(turns.speaker):
-            own, faces = turns.speaker == speaker, tracks[tracks.speaker == speaker]
-            seen[own] = _covered(faces, turns.end[own]) - _covered(faces, turns.start[own])
+    for speaker, spans in (by_speaker(tracks.start, tracks.end, tracks.speaker) if tracks else {}).items():
+        own = np.flatnonzero(turns.speaker == speaker)
+        turn, _, shared = coinciding(turns[own], as_rows(spans))
+        seen[own] = np.bincount(turn, shared, len(own))
     return seen >= _ON_SCREEN_SHARE * turns.seconds
-
-
-def _covered(spans: Rows, times: Array) -> Array:
-    """How many seconds before each time lie inside at least one of the spans."""
-    if not len(spans):
-        return np.zeros(len(times))
-    ordered = spans[np.argsort(spans.start)]
-    ends = np.maximum.accumulate(ordered.end)
-    starts = np.maximum(ordered.start, np.r_[-np.inf, ends[:-1]])
-    totals = np.cumsum(ends - starts)
-    return np.interp(times, np.c_[starts, ends].ravel(), np.c_[totals - (ends - starts), totals].ravel())
