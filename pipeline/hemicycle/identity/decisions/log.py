@@ -90,6 +90,10 @@ class Log:
         """Those that any decision is about."""
         return list(self._about)
 
+    def recordings(self, session: str) -> set[str]:
+        """The `Entry.identity` of each of the session's files on which a decision was made."""
+        return {decision.recordings[session] for decision in self._about.get(session, ())}
+
     def version(self, session: str) -> str:
         """Changes whenever the decisions that are in force for the session do."""
         return "".join(f"{'+-'[one.number in self.undone]}{one.number}" for one in self._about.get(session, ()))

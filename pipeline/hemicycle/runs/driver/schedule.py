@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.failures import Failures, read_failures
@@ -12,11 +13,12 @@ from hemicycle.archive.store import FeatureStore
 from hemicycle.core.progress import Progress
 from hemicycle.engines.base import Engine
 from hemicycle.errors import TransientError, UsageError
+from hemicycle.identity.erasure.forgetting import check_sessions
 from hemicycle.interfaces.method import Method
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.runs.driver.request import Request
 from hemicycle.runs.driver.visibility import require_on_driver
-from hemicycle.runs.inputs.changes import Answers, Comparison
+from hemicycle.runs.inputs.changes import Comparison
 from hemicycle.runs.inputs.discover import discover
 from hemicycle.runs.inputs.manifest import Input
 from hemicycle.runs.inputs.stamps import out_of_reach
@@ -40,10 +42,9 @@ def to_retry(request: Request, failures: Failures) -> list[Input]:
 
 def plan_run(request: Request, inputs: Sequence[Input], archive: Archive, engine: Engine, progress: Progress) -> Plan:
     known_bad = {} if request.retry_failed or request.reextract else read_failures(archive)
-    answers = Answers(request.same_recording, request.new_recording)
-    if unknown := [session for session in (*answers.same, *answers.new) if session not in archive.catalog]:
-        raise UsageError(f"{archive.root} has no session {unknown[0]!r}")
-    return plan(inputs, Comparison(archive, answers), request.session_choices, known_bad, engine, progress)
+    answers = request.same_recording, request.new_recording
+    check_sessions(archive, chain(*answers))
+    return plan(inputs, Comparison(archive, *answers), request.session_choices, known_bad, engine, progress)
 
 
 @dataclass

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from hemicycle.archive.entry import digest
 from hemicycle.core.addresses import is_web, redact
 from hemicycle.core.spreadsheet.dates import read_moments
 from hemicycle.core.spreadsheet.sheets import TABLE_SUFFIXES, cell_text
@@ -36,6 +37,15 @@ class Input:
     started_at: datetime | None = None
     extra: dict[str, str] = field(default_factory=dict)
     listed: bool = False  # by a manifest, whose details then replace the stored ones
+
+    @property
+    def address(self) -> str:
+        """As `SourceFile.address`."""
+        return digest(self.source)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(redact(self.source)).stem
 
 
 def read_manifest(manifest: Location) -> list[Input]:

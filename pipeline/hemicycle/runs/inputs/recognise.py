@@ -44,7 +44,7 @@ def recognise(
     }
     alike: dict[str, list[ProbedInput]] = {}
     for seen in probed:
-        address = digest(seen.input.source)
+        address = seen.input.address
         keys = seen.fingerprint, address, seen.input.session, seen.replaces
         if not (session := next((forgotten[key] for key in keys if key in forgotten), None)):
             alike.setdefault(seen.fingerprint, []).append(seen)
@@ -55,7 +55,7 @@ def recognise(
     for group in alike.values():
         group.sort(key=lambda seen: (not seen.input.session, not seen.replaces))
     session_of = _sessions_of(alike, catalog)
-    here = {(seen.fingerprint, digest(seen.input.source)) for seen in probed}
+    here = {(seen.fingerprint, seen.input.address) for seen in probed}
     elsewhere = [
         one for one in catalog if one.file.fingerprint in alike and (one.file.fingerprint, one.file.address) not in here
     ]
@@ -101,7 +101,7 @@ def _original(group: Sequence[ProbedInput], known: Entry | None, gone: set[str])
     """Which of the identical files is the session's source. None if that is still where it was, outside this run."""
     if not known or known.file.fingerprint != group[0].fingerprint:
         return group[0]
-    if same_place := [seen for seen in group if digest(seen.input.source) == known.file.address]:
+    if same_place := [seen for seen in group if seen.input.address == known.file.address]:
         return same_place[0]
     return group[0] if known.session in gone else None
 
@@ -109,7 +109,7 @@ def _original(group: Sequence[ProbedInput], known: Entry | None, gone: set[str])
 def _updated(known: Entry | None, session: str, catalog: Catalog, seen: ProbedInput, choices: Choices) -> Entry:
     item = seen.input
     recording = replace(seen.recording, source=redact(item.source))
-    file = SourceFile(digest(item.source), seen.stamp, seen.fingerprint, sample=seen.sample)
+    file = SourceFile(item.address, seen.stamp, seen.fingerprint, sample=seen.sample)
     if not known:
         entry = Entry(session, catalog.next_part(), file, recording)
     elif known.file.fingerprint == seen.fingerprint:
