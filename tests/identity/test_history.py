@@ -153,6 +153,19 @@ def test_an_interrupted_correction_hides_no_session_and_is_finished_by_the_next_
     assert all(result == tables(two_days) for result in results[1:])
 
 
+def test_python_publishes_no_half_erasure_and_finishes_it(two_days, killed_at_each_write, tmp_path):
+    two_days.name("Member 1", "--person", 1)
+    archive, interrupted = open_archive(two_days.path), 0
+    for _ in killed_at_each_write(two_days.path, lambda: archive.forget(person="Member 1")):
+        if len(archive.history()) == 2:
+            interrupted += 1
+            with pytest.raises(UsageError, match="not finished"):
+                archive.publish(tmp_path / "copy")
+            archive.forget(person="Member 1")
+            assert "Member 1" not in archive.people["name"].to_pylist()
+    assert interrupted > 2
+
+
 def test_forget_says_who_and_refuses_a_number_that_fits_two(two_days):
     two_days.name("Member 1", "--person", 1, "--official-id", 2)
     assert "fits two people" in command("forget", two_days.path, "--person", 2, status=2).output

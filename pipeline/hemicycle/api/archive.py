@@ -114,4 +114,7 @@ class OpenArchive(EditableArchive, NameSources):
 
     def publish(self, to: Place) -> dict[str, int]:
         """Write the tables without biometric data or paths. Returns each table's count of rows."""
-        return write_public_copy(self._now, Location.of(to))
+        from hemicycle.runs.revoking import refuse_half_erased
+
+        refuse_half_erased(archive := self._now)
+        return write_public_copy(archive, Location.of(to))

@@ -9,7 +9,7 @@ from hemicycle.errors import UsageError
 
 if TYPE_CHECKING:
     from hemicycle.core.intervals import Interval
-    from hemicycle.identity.edit import Change
+    from hemicycle.identity.decisions.change import Change
     from hemicycle.identity.history import Conflict, HistoryItem
 
 
@@ -98,13 +98,20 @@ class EditableArchive(Archive):
 
     def forget(self, *, person: Person | None = None, sessions: Sessions = (), dry_run: bool = False) -> str:
         """Erase a person or sessions for good, without asking. Returns who or what that is."""
+        from hemicycle.identity.decisions.editor import UnknownPerson
         from hemicycle.runs import revoking
 
         ids = session_ids(sessions)
         if (person is None) == (not ids):
             raise UsageError("Give either a person or sessions")
         if person is not None:
-            return str((revoking.who_is if dry_run else revoking.forget_person)(self.root.uri, text_of(person)))
+            try:
+                subject = revoking.who_is(self.root.uri, text_of(person))
+            except UnknownPerson:
+                if dry_run or not revoking.resume_forgetting(self.root.uri):
+                    raise
+                return "the rest of an erasure that had been interrupted"
+            return str(subject if dry_run else revoking.forget_person(self.root.uri, subject.person))
         described = revoking.which_are(self.root.uri, ids)
         if not dry_run:
             revoking.forget_sessions(self.root.uri, ids)

@@ -8,10 +8,10 @@ from hemicycle.archive.reader import Archive
 from hemicycle.core.storage import Place
 
 if TYPE_CHECKING:
-    from hemicycle.identity.edit import Change
+    from hemicycle.identity.decisions.change import Change
     from hemicycle.identity.members import PortraitResult, RegisterResult
     from hemicycle.identity.sources.clips import ClipResult
-    from hemicycle.identity.sources.files import ListOutcome
+    from hemicycle.identity.sources.lists.naming import ListOutcome
     from hemicycle.identity.sources.records.naming import RecordResult
     from hemicycle.identity.suggestions import Suggestion
 
@@ -21,7 +21,7 @@ class NameSources(Archive):
 
     def name_from_csv(self, path: Place, session: str | None = None) -> "Change":
         """Assignments: a name, with a person, a speaker or times. A workbook serves too."""
-        from hemicycle.identity.sources.files import name_from_assignments
+        from hemicycle.identity.sources.assignments import name_from_assignments
 
         return name_from_assignments(self.root.uri, os.fspath(path), session)
 
@@ -29,7 +29,7 @@ class NameSources(Archive):
         self, path: Place, session: str | None = None, progress: ProgressCallback | None = None
     ) -> "ListOutcome":
         """An official speaker list: session, name and start."""
-        from hemicycle.identity.sources.files import name_from_list
+        from hemicycle.identity.sources.lists.naming import name_from_list
 
         return name_from_list(self.root.uri, os.fspath(path), session, progress_to(progress))
 

@@ -94,6 +94,11 @@ class Archive:
             if not (since or until) or ((day := days[session]) and (since or date.min) <= day <= (until or date.max))
         ]
 
+    def require_known(self, sessions: Iterable[str]) -> None:
+        """Raise unless the catalog has each of these, finished or not."""
+        if unknown := [session for session in sessions if session not in self.catalog]:
+            raise UsageError(f"{self.root} has no session {unknown[0]!r}")
+
     def days(self) -> dict[str, date | None]:
         """The finished sessions, and when each was held."""
         rows = self.table("sessions")

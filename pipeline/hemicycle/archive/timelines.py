@@ -1,19 +1,15 @@
 """A session's turns by speaker, and the rows that follow from them."""
 
-from collections import defaultdict
 from itertools import chain
 
 import pyarrow as pa
 
 from hemicycle.archive.writer import table_of
-from hemicycle.core.intervals import Timeline, seconds, united
+from hemicycle.core.intervals import Timeline, by_speaker, seconds, united
 
 
 def timeline_of(turns: pa.Table) -> Timeline:
-    spans = defaultdict(list)
-    for start, end, speaker in zip(*turns.select(["start", "end", "speaker"]).to_pydict().values(), strict=True):
-        spans[speaker].append((start, end))
-    return {speaker: united(spans[speaker]) for speaker in sorted(spans)}
+    return by_speaker(zip(*turns.select(["start", "end", "speaker"]).to_pydict().values(), strict=True))
 
 
 def totals(timeline: Timeline) -> dict[str, float]:

@@ -26,9 +26,8 @@ def forget(archive: str, person: str | None, sessions: tuple[str, ...], dry_run:
     try:
         subject = None if person is None else revoking.who_is(archive, person)
     except UnknownPerson:
-        if dry_run or not revoking.is_interrupted(archive):
+        if dry_run or not revoking.resume_forgetting(archive):
             raise
-        revoking.finish_forgetting(archive)
         click.echo(f"Finished an erasure that had been interrupted. The archive has no person {person!r} now. {_YOURS}")
         return
     what = subject or revoking.which_are(archive, sessions)

@@ -15,12 +15,10 @@ def publish(archive: str, to: str) -> None:
     from hemicycle.archive.publishing import DICTIONARY, write_public_copy
     from hemicycle.archive.reader import Archive
     from hemicycle.core.storage import Location
-    from hemicycle.errors import UsageError
-    from hemicycle.runs.revoking import is_interrupted
+    from hemicycle.runs.revoking import refuse_half_erased
 
     opened, folder = Archive(archive), Location.of(to)
-    if opened.catalog and is_interrupted(archive):
-        raise UsageError(f"An erasure in {opened.root} is not finished; give that `hemicycle forget` again first")
+    refuse_half_erased(opened)
     for table, rows in write_public_copy(opened, folder).items():
         click.echo(f"{table:<12}{rows:>12,} {'row' if rows == 1 else 'rows'}")
     click.echo(f"Published to {folder}; {DICTIONARY} there explains each column.")

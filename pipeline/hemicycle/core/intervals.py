@@ -26,10 +26,10 @@ def united(spans: Iterable[Interval]) -> Intervals:
     return result
 
 
-def by_speaker(starts: Iterable[float], ends: Iterable[float], speakers: Iterable[int | None]) -> Timeline:
-    """The timeline of rows that are given as columns, in order of the speakers. Rows of None are left out."""
+def by_speaker(rows: Iterable[tuple[float, float, int | None]]) -> Timeline:
+    """The timeline of rows of start, end and speaker, in order of the speakers. Rows of None are left out."""
     spans = defaultdict(list)
-    for start, end, speaker in zip(starts, ends, speakers, strict=True):
+    for start, end, speaker in rows:
         if speaker is not None:
             spans[speaker].append((start, end))
     return {speaker: united(spans[speaker]) for speaker in sorted(spans)}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
 
 from hemicycle.archive.lease import Busy, Lease
 from hemicycle.archive.reader import Archive
@@ -19,38 +18,15 @@ Target = Place | Archive
 """An archive's path or address, or the archive itself. Whoever holds its lease passes their Writer."""
 
 
-@dataclass
-class Change:
-    """What a decision did."""
-
-    number: int | None = None  # in the history; None if it changed nothing, and so was not recorded
-    text: str = "Nothing changed"
-    effects: list[str] = field(default_factory=list)  # such as "monday: 43 speakers became 19"
-    person: int | None = None  # whom it was about
-    is_pending: bool = False  # it is saved, but a run holds the archive; that run will put it into the tables
-
-    def __str__(self) -> str:
-        waiting = ["It is saved, and will show in the tables when the run in progress gets to it"] * self.is_pending
-        return "".join(f"{line}.\n" for line in (self.text, *self.effects, *waiting)).rstrip()
-
-
-class Editing(Editor):
-    """An editor whose `change` is filled in when its block ends."""
-
-    change: Change
-
-
 @contextmanager
-def editing(target: Target, source: Source = "user") -> Iterator[Editing]:
+def editing(target: Target, source: Source = "user") -> Iterator[Editor]:
     """All that the block does is one decision. Nothing is written unless the whole block succeeds."""
     with _opened(target) as (archive, lock):
         log = Records(archive).log(lock)
         if isinstance(archive, Writer):
             apply_log(archive, log)  # in case an earlier command was interrupted
-        editor = Editing(archive, log, source)
-        editor.change = change = Change()
-        yield editor
-        effects = editor.effects()
+        yield (editor := Editor(archive, log, source))
+        change, effects = editor.change, editor.effects()
         if decision := editor.finish():
             log.save()
             change.number, change.text, change.effects = decision.number, last_described(log), effects

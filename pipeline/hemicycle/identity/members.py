@@ -7,7 +7,7 @@ from hemicycle.archive.writer import writing
 from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
-from hemicycle.identity.edit import Change
+from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.register.applying import apply_register
 from hemicycle.identity.sources.on_screen import add_portraits, name_from_screen
 

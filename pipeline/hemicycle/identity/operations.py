@@ -8,9 +8,11 @@ from collections.abc import Callable
 from hemicycle.core.intervals import Interval
 from hemicycle.core.progress import precise_clock
 from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.change import Change
+from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import CHAIR, Apart, Identity, tidy_name
 from hemicycle.identity.decisions.turn_editor import TurnEditor, Who
-from hemicycle.identity.edit import Change, Editing, Target, editing
+from hemicycle.identity.edit import Target, editing
 from hemicycle.identity.erasure.forgetting import erase_forgotten_time
 
 Someone = str | Who
@@ -32,7 +34,7 @@ def rename_person(archive: Target, person: int | str, name: str, official_id: st
 def move_speaker(archive: Target, session: str, speaker: int, who: str | Identity | int) -> Change:
     """Only this speaker becomes that person, who is given by id, or by a name that may be new."""
 
-    def move(editor: Editing) -> int:
+    def move(editor: Editor) -> int:
         editor.owner((session, speaker))
         person = editor.person_for(_identity(who) if isinstance(who, str) else who)
         editor.assign((session, speaker), person)
@@ -65,7 +67,7 @@ def detach_speaker(archive: Target, session: str, speaker: int) -> Change:
 def clear_name(archive: Target, person: int | str) -> Change:
     """No list or other automatic source gives them that name again."""
 
-    def clear(editor: Editing) -> int:
+    def clear(editor: Editor) -> int:
         editor.clear(found := editor.person(person))
         return found
 
@@ -75,7 +77,7 @@ def clear_name(archive: Target, person: int | str) -> Change:
 def set_party(archive: Target, person: int | str, party: str | None, session: str | None = None) -> Change:
     """In one session, or in all. None removes it."""
 
-    def give(editor: Editing) -> int:
+    def give(editor: Editor) -> int:
         if session is not None:
             editor.timeline(session)
         editor.set_party(found := editor.person(person), party and tidy_name(party), session)
@@ -87,7 +89,7 @@ def set_party(archive: Target, person: int | str, party: str | None, session: st
 def mark_chair(archive: Target, session: str, speaker: int, is_chair: bool = True) -> Change:
     """The speaker's person presides at this sitting, or does not."""
 
-    def mark(editor: Editing) -> int:
+    def mark(editor: Editor) -> int:
         editor.set_role(person := editor.owner((session, speaker)), session, CHAIR if is_chair else None)
         return person
 
@@ -159,7 +161,7 @@ def times(span: Interval, session: str) -> str:
     return f"{precise_clock(span[0])}-{precise_clock(span[1])} of {session}"
 
 
-def _decide(archive: Target, wording: str, decide: Callable[[Editing], int | None]) -> Change:
+def _decide(archive: Target, wording: str, decide: Callable[[Editor], int | None]) -> Change:
     """`decide` returns the person with whom the wording ends, if it does."""
     with editing(archive) as editor:
         editor.change.person = person = decide(editor)

@@ -9,11 +9,12 @@ from hemicycle.archive.writer import Writer
 from hemicycle.core.names import name_words
 from hemicycle.core.progress import counted
 from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.records import Records
-from hemicycle.identity.edit import Change, editing, reading
+from hemicycle.identity.edit import editing, reading
 from hemicycle.identity.register.members import Member
 from hemicycle.identity.sources.captions.naming import attribute_captions, read_names, rows_by_session
 from hemicycle.identity.sources.captions.table import tabulate_people

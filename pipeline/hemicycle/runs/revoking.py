@@ -6,9 +6,12 @@ from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import Writer, writing
 from hemicycle.core.progress import clock, counted
 from hemicycle.core.storage import Place
-from hemicycle.identity.edit import Change, catch_up, editing, reading
+from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.change import Change
+from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.edit import catch_up, editing, reading
 from hemicycle.identity.erasure import forgetting
-from hemicycle.identity.erasure.forgetting import Subject
+from hemicycle.identity.erasure.subject import Subject, subject
 from hemicycle.identity.linking.stage import link
 from hemicycle.identity.operations import take_back
 
@@ -17,19 +20,19 @@ def undo(place: Place, number: int | None = None) -> Change:
     """Take back a decision; by default the last that stands. Undoing an undo restores what it took back."""
     change = take_back(place, number)
     if not change.is_pending and _has_features_to_erase(Archive(place)):
-        finish_forgetting(place)
+        _finish(place)
     return change
 
 
 def who_is(place: Place, who: str | int) -> Subject:
     """Whom `forget_person` would erase. Nothing is written."""
-    return forgetting.subject(reading(place), who)
+    return subject(reading(place), who)
 
 
 def which_are(place: Place, sessions: Sequence[str]) -> str:
     """What `forget_sessions` would erase, in words."""
     archive = Archive(place)
-    forgetting.check_sessions(archive, sessions)
+    archive.require_known(sessions)
     lengths = (f"{one}, {clock(archive.catalog[one].recording.duration)}" for one in dict.fromkeys(sessions))
     return f"{counted(len(set(sessions)), 'session')} ({'; '.join(lengths)})"
 
@@ -38,30 +41,44 @@ def forget_person(place: Place, who: str | int) -> Subject:
     """By id, official id or name. It cannot be undone."""
     with writing(place) as archive:
         with editing(archive) as editor:
-            subject = forgetting.forget_person(editor, who)
+            found = forgetting.forget_person(editor, who)
         _erase_features(archive)
     catch_up(place)
-    return subject
+    return found
 
 
 def forget_sessions(place: Place, sessions: Sequence[str]) -> None:
     with writing(place) as archive:
         with editing(archive) as editor:
-            forgetting.check_sessions(archive, sessions)
+            archive.require_known(sessions)
             if kept := [session for session in dict.fromkeys(sessions) if not archive.catalog[session].erasure.whole]:
                 forgetting.forget_sessions(editor, kept)
         _erase_features(archive)
     catch_up(place)
 
 
-def is_interrupted(place: Place) -> bool:
-    """Whether an erasure was begun and not finished."""
-    editor = reading(place)
-    begun = (one.forgetting for one in editor.log.decisions if one.forgetting)
-    return _has_features_to_erase(editor.archive) or not all(one.is_done for one in begun)
+def resume_forgetting(place: Place) -> bool:
+    """Finish an erasure that was interrupted, whose person may by now be unknown. Returns whether there was one."""
+    if is_interrupted := _is_interrupted(Archive(place)):
+        _finish(place)
+    return is_interrupted
 
 
-def finish_forgetting(place: Place) -> None:
+def refuse_half_erased(archive: Archive) -> None:
+    """Raise if an erasure was interrupted, so that the tables may still hold what it was to remove."""
+    if archive.catalog and _is_interrupted(archive):
+        raise UsageError(f"An erasure in {archive.root} is not finished; give that `hemicycle forget` again first")
+
+
+def _is_interrupted(archive: Archive) -> bool:
+    records = Records(archive)
+    decisions = records.log().decisions
+    is_unsaved = any(one.forgetting for one in decisions[records.ledger().decisions :])
+    is_begun = any(one.forgetting and not one.forgetting.is_done for one in decisions)
+    return is_unsaved or is_begun or _has_features_to_erase(archive)
+
+
+def _finish(place: Place) -> None:
     with writing(place) as archive:
         link(archive)
         _erase_features(archive)

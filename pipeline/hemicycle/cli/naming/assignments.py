@@ -9,7 +9,7 @@ from hemicycle.cli.naming.output import show_tally
 
 
 def _from_csv(archive: str, given: dict[str, Any]) -> None:
-    from hemicycle.identity.sources.files import name_from_assignments
+    from hemicycle.identity.sources.assignments import name_from_assignments
 
     click.echo(name_from_assignments(archive, given["csv"], given["session"]))
     show_tally(archive)

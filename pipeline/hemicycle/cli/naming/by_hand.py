@@ -8,7 +8,7 @@ import click
 from hemicycle.cli.naming import Way
 
 if TYPE_CHECKING:
-    from hemicycle.identity.sources.assignments import Place
+    from hemicycle.identity.sources.assignments import Spot
 
 Given = dict[str, Any]
 
@@ -68,7 +68,7 @@ def _flag(option: str, text: str) -> Callable:
     return click.option(option, is_flag=True, help=text)
 
 
-def _place(given: Given) -> "Place | None":
+def _place(given: Given) -> "Spot | None":
     from hemicycle.identity.by_hand import place_of
 
     return place_of(*(given[name] for name in ("session", "speaker", "at", "start", "end")))

@@ -12,6 +12,8 @@ Source = Literal["user", "list", "clips", "captions", "portraits", "record"]
 """Who made a decision. It is shown as `people.named_by`."""
 Basis = Source | Literal["voice", "forgotten"]
 """Why a speaker is a certain person. It is shown as `speakers.linked_by`."""
+Speaker = tuple[str, int]
+"""A session, and a number within it."""
 
 
 class SpeakerClaim(Struct, frozen=True, omit_defaults=True, tag="speaker"):

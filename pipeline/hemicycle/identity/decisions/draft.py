@@ -11,14 +11,14 @@ from hemicycle.archive.reader import Archive
 from hemicycle.core.intervals import Interval, Timeline, common, seconds
 from hemicycle.core.progress import counted
 from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import Basis, Claim, Source, SpeakerClaim, Split, TurnEdit, overlapped
+from hemicycle.identity.decisions.change import Change
+from hemicycle.identity.decisions.claims import Basis, Claim, Source, Speaker, SpeakerClaim, Split, TurnEdit, overlapped
 from hemicycle.identity.decisions.facts import Fact
 from hemicycle.identity.decisions.log import Decision, Log
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.replay import Replay
 from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.decisions.sessions import StoredPart
-from hemicycle.identity.linking.groups import Speaker
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 from hemicycle.identity.register.members import Member
 
@@ -35,6 +35,7 @@ class Draft:
     def __init__(self, archive: Archive, log: Log, source: Source) -> None:
         self.archive, self.log, self.source = archive, log, source
         self.decision = Decision(len(log.decisions) + 1, datetime.now(UTC).replace(microsecond=0), source)
+        self.change = Change()  # filled in once the decision is saved
         self.person_of: dict[Speaker, int | None] = {}  # None for someone forgotten, or not linked yet
         self.basis: dict[Speaker, Basis] = {}
         self.speakers_of: dict[int | None, dict[Speaker, float]] = defaultdict(dict)  # with their seconds
@@ -166,6 +167,10 @@ class Draft:
         """Take these sessions' speakers from a replay, and not from the tables."""
         for session in sessions:
             self.replay(session)
+
+    def load_unfinished(self) -> None:
+        """Take in the speakers of sessions that are between labels, as they were when last linked."""
+        self.load(entry.session for entry in self.archive.catalog.kept() if entry.session not in self.finished)
 
     @cached_property
     def _voices(self) -> ArchiveVoices:

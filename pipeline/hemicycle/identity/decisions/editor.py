@@ -5,9 +5,9 @@ from typing import Literal
 
 from hemicycle.core.intervals import Interval
 from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.draft import Draft
 from hemicycle.identity.decisions.facts import ALWAYS, Apart, Cleared, Disputed, Identity, Merged, Named, Party, Role
-from hemicycle.identity.linking.groups import Speaker
 
 Verdict = Literal["named", "overruled", "conflict"]
 """A proposed name was given; or it yields to a user's decision or an erasure; or another source says otherwise."""
@@ -15,6 +15,13 @@ Verdict = Literal["named", "overruled", "conflict"]
 
 class UnknownPerson(UsageError):
     """An id or a name that fits nobody."""
+
+
+def two_people(number: str, by_id: str, by_official_id: str) -> UsageError:
+    return UsageError(
+        f"{number} fits two people: it is the id of {by_id}, and the official id of {by_official_id}. "
+        f"Give the name, or write person:{number} or official:{number}"
+    )
 
 
 class Editor(Draft):
@@ -26,10 +33,7 @@ class Editor(Draft):
             by_id = None
         official = self.roster.with_official_id(text) if isinstance(who, str) else None
         if by_id and official and by_id != official:
-            raise UsageError(
-                f"{text} fits two people: it is the id of {self.roster.label(by_id)}, and the official id of "
-                f"{self.roster.label(official)}. Give the name, or write person:{text} or official:{text}"
-            )
+            raise two_people(text, self.roster.label(by_id), self.roster.label(official))
         kind, _, rest = text.partition(":")
         if kind == "person" and rest.isdecimal():
             return self.person(int(rest))

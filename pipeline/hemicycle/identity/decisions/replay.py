@@ -1,11 +1,10 @@
 """A session's turns and people: what the method found, with the decisions applied in order."""
 
 from bisect import bisect_left, insort
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from hemicycle.core.intervals import Interval, Intervals, Timeline, common, less, seconds, united
+from hemicycle.core.intervals import Interval, Timeline, by_speaker, common, less, seconds, united
 from hemicycle.identity.decisions.claims import Basis, Claim, ErasedSpeaker, SpeakerClaim, Split, TurnEdit, overlapped
 from hemicycle.identity.decisions.matching import SoundUnlike, place_claims
 
@@ -147,10 +146,7 @@ class Replay:
 
 
 def timeline_of(turns: Iterable[ReplayedTurn]) -> Timeline:
-    spans: dict[int, Intervals] = defaultdict(list)
-    for turn in turns:
-        spans[turn.speaker].append(turn[:2])
-    return {speaker: united(spans[speaker]) for speaker in sorted(spans)}
+    return by_speaker(turn[:3] for turn in turns)
 
 
 def _order(turn: ReplayedTurn) -> tuple[float, int]:

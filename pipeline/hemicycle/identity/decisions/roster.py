@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -80,6 +80,10 @@ class Roster:
 
     def resolve(self, person: int) -> int:
         return self.merged.get(person, person)
+
+    def ids_of(self, people: Collection[int]) -> set[int]:
+        """These ids, and those that were merged into them."""
+        return {*people, *(other for other, kept in self.merged.items() if kept in people)}
 
     def identity(self, person: int | None) -> Identity | None:
         return self.people[person].identity if person in self.people else None

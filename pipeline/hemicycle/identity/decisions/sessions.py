@@ -1,6 +1,5 @@
 """Reading what a session's replay starts from, and replaying it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.part import Part
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.schemas import FOUND_TURNS
-from hemicycle.core.intervals import Intervals, Timeline, seconds, shared_seconds, united
+from hemicycle.core.intervals import Intervals, Timeline, by_speaker, seconds, shared_seconds
 from hemicycle.core.time_maps import UNCHANGED, carried, covered
 from hemicycle.identity.decisions.claims import Claim
 from hemicycle.identity.decisions.log import Log
@@ -62,10 +61,8 @@ class StoredPart:
 
     def seen(self, session: str) -> Timeline:
         """By speaker, when their face is on screen."""
-        tracks, spans = self.part.rows("tracks", session), defaultdict(list)
-        for speaker, start, end in zip(*tracks.select(["speaker", "start", "end"]).to_pydict().values(), strict=True):
-            spans[speaker].append((round(start - FRAME_SECONDS, 3), round(end + FRAME_SECONDS, 3)))
-        return {speaker: united(own) for speaker, own in spans.items() if speaker is not None}
+        tracks = self.part.rows("tracks", session).select(["start", "end", "speaker"]).to_pydict()
+        return rounded_timeline(tracks["start"], tracks["end"], tracks["speaker"], FRAME_SECONDS)
 
     def replay(
         self,
@@ -115,7 +112,16 @@ def links_within(earlier: SessionLinks | None, entry: Entry) -> tuple[list[Link]
     return [one for one in cut if one.spans], covered(same)
 
 
+def rounded_timeline(
+    starts: Sequence[float], ends: Sequence[float], speakers: Sequence[int | None], margin: float = 0.0
+) -> Timeline:
+    """Of rows that are given as columns, each widened on both sides, in whole milliseconds."""
+    rows = zip(starts, ends, speakers, strict=True)
+    return by_speaker((round(start - margin, 3), round(end + margin, 3), speaker) for start, end, speaker in rows)
+
+
 def talking_at_once(timeline: Timeline) -> list[tuple[int, int]]:
+    """The pairs of speakers who share some time."""
     numbers, spans = list(timeline), list(timeline.values())
     return [(numbers[i], numbers[j]) for i, j in np.argwhere(np.triu(shared_seconds(spans, spans), 1))]
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from hemicycle.archive.entry import Entry
-from hemicycle.core.intervals import Intervals, common, less, seconds, united
+from hemicycle.core.intervals import Intervals, Timeline, common, less, seconds, united
 from hemicycle.core.labelling import Labelling, Tracks, Turns
 from hemicycle.core.time_maps import carried, covered
 from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
 from hemicycle.identity.decisions.log import Log
-from hemicycle.identity.decisions.sessions import FRAME_SECONDS
+from hemicycle.identity.decisions.sessions import FRAME_SECONDS, rounded_timeline
 
 _LEAST_SECONDS = 1.0  # of new sound to be searched, and of erased speech to know a voice by
 _LEAST_SHARE = 0.8  # of a voice's settled time that must be erased; with less, it is someone else's too
@@ -34,23 +34,22 @@ def unsearched(entry: Entry, log: Log) -> Intervals:
 def forgotten_in_new_part(entry: Entry, log: Log, found: Labelling) -> list[ErasedSpeaker]:
     """`found` labels the whole recording. If nobody is found, one erasure without times records the search."""
     new, erased = unsearched(entry, log), log.erased(entry)
-    timeline = {speaker: _spans(found.turns, speaker) for speaker in set(found.turns.speaker.tolist())}
+    timeline, faces = _timeline(found.turns), _timeline(found.tracks, FRAME_SECONDS) if found.tracks else {}
     more = []
-    for speaker, spans in sorted(timeline.items()):
+    for speaker, spans in timeline.items():
         crossed = overlapped(timeline, speaker)
         settled = less(less(spans, new), crossed)
         shared = [seconds(common(settled, one.spans)) for one in erased]
         inside = seconds(common(settled, united(span for one in erased for span in one.alone)))
         if inside >= max(_LEAST_SECONDS, _LEAST_SHARE * seconds(settled)) and (own := _rounded(common(spans, new))):
             number = erased[shared.index(max(shared))].speaker
-            faces = _spans(found.tracks, speaker, FRAME_SECONDS) if found.tracks else []
-            more.append(ErasedSpeaker(number, own, common(crossed, own), _rounded(common(faces, new)), entry.identity))
+            seen = _rounded(common(faces.get(speaker, []), new))
+            more.append(ErasedSpeaker(number, own, common(crossed, own), seen, entry.identity))
     return more or [ErasedSpeaker(0, [], recording=entry.identity)]
 
 
-def _spans(rows: Turns | Tracks, speaker: int, margin: float = 0.0) -> Intervals:
-    own = rows[rows.speaker == speaker]
-    return _rounded(zip((own.start - margin).tolist(), (own.end + margin).tolist(), strict=True))
+def _timeline(rows: Turns | Tracks, margin: float = 0.0) -> Timeline:
+    return rounded_timeline(rows.start.tolist(), rows.end.tolist(), rows.speaker.tolist(), margin)
 
 
 def _rounded(spans: Iterable[tuple[float, float]]) -> Intervals:

@@ -12,9 +12,9 @@ from hemicycle.archive.timelines import totals
 from hemicycle.archive.writer import SCORE_METRICS, Writer, table_of
 from hemicycle.core.intervals import as_rows, seconds
 from hemicycle.core.rows import touches
+from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.replay import Replay, ReplayedTurn
 from hemicycle.identity.decisions.sessions import StoredPart
-from hemicycle.identity.linking.groups import Speaker
 from hemicycle.scoring.tally import HEADINGS
 
 SpeakerRows = dict[Speaker, dict[str, Any]]

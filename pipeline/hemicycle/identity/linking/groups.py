@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hemicycle.core.rows import Array
+from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.linking.calibration import Calibration, similarity
 from hemicycle.identity.linking.faceprints import FaceEvidence
 
@@ -20,9 +21,6 @@ LEAST_SECONDS = 1.0  # of speech, to be linked by voice
 _BLOCK = 500
 _RISK_OF_REFERENCE = 0.02  # that the clips of somebody who never spoke are taken for somebody who did
 _CLEAR_LEAD = 0.05  # of the best reference over the next
-
-Speaker = tuple[str, int]
-"""A session, and a number within it."""
 
 
 @dataclass(eq=False)

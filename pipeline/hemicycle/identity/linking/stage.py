@@ -16,6 +16,7 @@ from hemicycle.archive.entry import digest
 from hemicycle.archive.replaced import follow_replacements
 from hemicycle.archive.writer import Writer
 from hemicycle.core.rows import Array
+from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.format_1 import migrate
 from hemicycle.identity.decisions.log import Log, locked
 from hemicycle.identity.decisions.records import Ledger, Link, Records, SessionLinks
@@ -24,7 +25,7 @@ from hemicycle.identity.erasure.stores import erase_from_stores, erase_more
 from hemicycle.identity.linking import groups as linking
 from hemicycle.identity.linking.corrected import SpeakerRows, speaker_rows, write_corrections
 from hemicycle.identity.linking.faceprints import FaceEvidence, read_faceprints
-from hemicycle.identity.linking.groups import Group, Speaker
+from hemicycle.identity.linking.groups import Group
 from hemicycle.identity.linking.tables import write_people
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 

@@ -16,10 +16,11 @@ from hemicycle.archive.store import FeatureStore
 from hemicycle.core.flsd import Scatter
 from hemicycle.core.rows import Array
 from hemicycle.core.settings import Settings
+from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.linking.calibration import Calibration
-from hemicycle.identity.linking.groups import Group, Speaker
+from hemicycle.identity.linking.groups import Group
 from hemicycle.interfaces.method import Method
 
 _REFERENCE_SECONDS = 20.0  # what a person's reference clips count as

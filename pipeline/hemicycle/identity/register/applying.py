@@ -6,7 +6,8 @@ from pathlib import PurePath
 from hemicycle.archive.writer import Writer
 from hemicycle.core.progress import counted
 from hemicycle.core.storage import Place
-from hemicycle.identity.edit import Change, editing
+from hemicycle.identity.decisions.change import Change
+from hemicycle.identity.edit import editing
 from hemicycle.identity.register.reading import read_register
 
 

@@ -1,1 +1,1 @@
-"""The sources of names: assignments, speaker lists and reference clips."""
+"""The sources of names: assignments, speaker lists, reference clips, captions, portraits and records."""

@@ -7,12 +7,13 @@ from hemicycle.core.intervals import Interval
 from hemicycle.core.progress import clock, counted, log
 from hemicycle.core.spreadsheet.tables import Row, read_rows
 from hemicycle.errors import UsageError
-from hemicycle.identity.decisions.claims import holder
+from hemicycle.identity.decisions.change import Change
+from hemicycle.identity.decisions.claims import Speaker, holder
 from hemicycle.identity.decisions.draft import Forgotten
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.turn_editor import INSTANT, TurnEditor
-from hemicycle.identity.linking.groups import Speaker
+from hemicycle.identity.edit import Target, editing
 from hemicycle.identity.sources.cells import HEADINGS, identity_in, party_in, sessions_in, with_official_ids
 
 _HEADINGS = {
@@ -25,7 +26,7 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Place:
+class Spot:
     """A speaker, by number or by a time at which they speak; or a stretch of time as such."""
 
     session: str
@@ -64,17 +65,17 @@ class Place:
 
 @dataclass(frozen=True)
 class Assignment:
-    place: Place | None
-    person: str | int | None  # without a place, whom to name; with one and no name, who it is
+    spot: Spot | None
+    person: str | int | None  # without a spot, whom to name; with one and no name, who it is
     identity: Identity | None
     party: str | None = None  # empty to remove it
     overlaps: bool = False  # a stretch is added over whoever else speaks in it
 
     def apply(self, editor: Editor) -> int:
         """Returns the person."""
-        person = self._at(self.place, editor) if self.place else self._of_person(editor)
+        person = self._at(self.spot, editor) if self.spot else self._of_person(editor)
         if self.party is not None:
-            editor.set_party(person, self.party, self.place.session if self.place else None)
+            editor.set_party(person, self.party, self.spot.session if self.spot else None)
         return person
 
     def _of_person(self, editor: Editor) -> int:
@@ -83,49 +84,54 @@ class Assignment:
         person = editor.person(self.person)
         return editor.name_person(person, self.identity) if self.identity else person
 
-    def _at(self, place: Place, editor: Editor) -> int:
-        editor.timeline(place.session)  # which it may not have
+    def _at(self, spot: Spot, editor: Editor) -> int:
+        editor.timeline(spot.session)  # which it may not have
         who = self.identity or (None if self.person is None else editor.person(self.person))
-        if place.is_stretch and (span := place.span):
+        if spot.is_stretch and (span := spot.span):
             if who is None:
                 raise UsageError("Say whose the stretch is: give a name, or a person")
-            turns = TurnEditor(editor, place.session)
+            turns = TurnEditor(editor, spot.session)
             return turns.add(span, who) if self.overlaps else turns.give_stretch(span, who)
-        speaker = place.speaker(editor)
+        speaker = spot.speaker(editor)
         if isinstance(who, Identity):
-            return editor.name_speaker(speaker, who, place.span)
+            return editor.name_speaker(speaker, who, spot.span)
         if who is not None:
-            editor.assign(speaker, who, place.span)
+            editor.assign(speaker, who, spot.span)
         return editor.owner(speaker)
 
 
-def apply_file(path: str, session: str | None, editor: Editor) -> int:
-    """All rows or none. Returns how many were applied. `session` is for rows that name none."""
+def name_from_assignments(archive: Target, path: str, session: str | None) -> Change:
+    """Apply all of a file's rows as one decision, or none. `session` is for rows that name none."""
     rows = read_rows(path, _HEADINGS, ["name"], may_be_empty=["name"])
-    rows = with_official_ids([row for row in rows if "name" in row.cells])
-    if not rows:
+    if not (rows := with_official_ids([row for row in rows if "name" in row.cells])):
         raise UsageError(f"{path} holds no names")
-    sessions = zip(rows, sessions_in(rows, editor.archive.days()), strict=True)
-    assignments = [(row, _assignment(row, found or row.cells.get("session", session))) for row, found in sessions]
-    applied = 0
-    # Stretches go last, since the other rows speak of the speakers as they were.
-    for row, assignment in sorted(assignments, key=lambda pair: bool(pair[1].place and pair[1].place.is_stretch)):
-        try:
-            assignment.apply(editor)
-            applied += 1
-        except Forgotten as refusal:
-            log.warning("Skipped %s", row.error(str(refusal)))
-        except UsageError as error:
-            raise row.error(str(error)) from error
-    editor.describe(f"Applied {counted(applied, 'row')} of {PurePath(path).name}")
-    return applied
+    with editing(archive) as editor:
+        sessions = zip(rows, sessions_in(rows, editor.archive.days()), strict=True)
+        assignments = [(row, _assignment(row, found or row.cells.get("session", session))) for row, found in sessions]
+        # Stretches go last, since the other rows speak of the speakers as they were.
+        assignments.sort(key=lambda pair: bool(pair[1].spot and pair[1].spot.is_stretch))
+        applied = sum(_apply(row, assignment, editor) for row, assignment in assignments)
+        editor.describe(f"Applied {counted(applied, 'row')} of {PurePath(path).name}")
+    return editor.change
+
+
+def _apply(row: Row, assignment: Assignment, editor: Editor) -> bool:
+    """False if the row is about someone who was forgotten. Any other fault is raised with the row's place."""
+    try:
+        assignment.apply(editor)
+    except Forgotten as refusal:
+        log.warning("Skipped %s", row.error(str(refusal)))
+        return False
+    except UsageError as error:
+        raise row.error(str(error)) from error
+    return True
 
 
 def _assignment(row: Row, session: str | None) -> Assignment:
     start, end = (row.seconds(column) if column in row.cells else None for column in ("start", "end"))
-    number, person, place = row.whole_number("speaker"), row.whole_number("person"), None
+    number, person, spot = row.whole_number("speaker"), row.whole_number("person"), None
     if (number, start, end) != (None, None, None):
         if not session:
             raise row.error("it names no session; add that column, or give --session")
-        place = Place(session, number, start, end)
-    return Assignment(place, person, identity_in(row, "user"), party_in(row))
+        spot = Spot(session, number, start, end)
+    return Assignment(spot, person, identity_in(row, "user"), party_in(row))

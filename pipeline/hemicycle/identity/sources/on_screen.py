@@ -7,11 +7,12 @@ import msgspec
 from hemicycle.archive.entry import digest
 from hemicycle.archive.writer import Writer
 from hemicycle.core.progress import counted
+from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.facts import Disputed, Merged, Named
 from hemicycle.identity.decisions.log import Decision, Log
 from hemicycle.identity.decisions.records import Records
-from hemicycle.identity.edit import Change, editing
+from hemicycle.identity.edit import editing
 from hemicycle.identity.sources.captions.naming import name_speakers, read_names
 from hemicycle.identity.sources.captions.table import tabulate_people
 from hemicycle.identity.sources.portraits.naming import name_people

@@ -8,8 +8,8 @@ from msgspec import Meta, Struct
 from hemicycle.core.intervals import Interval
 from hemicycle.errors import UsageError
 from hemicycle.identity import operations
+from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.facts import Identity, tidy_name
-from hemicycle.identity.edit import Change
 from hemicycle.runs.revoking import undo
 
 Seconds = Annotated[float, Meta(ge=0, le=1e7)]

@@ -13,7 +13,6 @@ from hemicycle.archive.store import FeatureStore
 from hemicycle.core.progress import Progress
 from hemicycle.engines.base import Engine
 from hemicycle.errors import TransientError, UsageError
-from hemicycle.identity.erasure.forgetting import check_sessions
 from hemicycle.interfaces.method import Method
 from hemicycle.interfaces.registry import labelling_choices
 from hemicycle.runs.driver.request import Request
@@ -43,7 +42,7 @@ def to_retry(request: Request, failures: Failures) -> list[Input]:
 def plan_run(request: Request, inputs: Sequence[Input], archive: Archive, engine: Engine, progress: Progress) -> Plan:
     known_bad = {} if request.retry_failed or request.reextract else read_failures(archive)
     answers = request.same_recording, request.new_recording
-    check_sessions(archive, chain(*answers))
+    archive.require_known(chain(*answers))
     return plan(inputs, Comparison(archive, *answers), request.session_choices, known_bad, engine, progress)
 
 

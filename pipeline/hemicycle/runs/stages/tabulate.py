@@ -88,7 +88,8 @@ def _known(speakers: Array) -> list[int | None]:
 def _on_screen(turns: Turns, tracks: Tracks | None) -> Array:
     """Whether the face of each turn's speaker is seen for enough of it."""
     seen = np.zeros(len(turns))
-    for speaker, spans in (by_speaker(tracks.start, tracks.end, tracks.speaker) if tracks else {}).items():
+    faces = by_speaker(zip(tracks.start, tracks.end, tracks.speaker, strict=True)) if tracks else {}
+    for speaker, spans in faces.items():
         own = np.flatnonzero(turns.speaker == speaker)
         turn, _, shared = coinciding(turns[own], as_rows(spans))
         seen[own] = np.bincount(turn, shared, len(own))

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from hemicycle.archive.writer import Writer, table_of
 from hemicycle.core.intervals import Timeline
 from hemicycle.core.names import name_words
+from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Disputed, Identity
 from hemicycle.identity.decisions.roster import Roster
-from hemicycle.identity.linking.groups import Speaker
 from hemicycle.identity.register.members import Member, Register, Term
 from hemicycle.identity.sources.captions.attribution import Attribution, Showing, attribute
 from hemicycle.identity.sources.captions.table import CaptionRow, mark_names

@@ -3,13 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import NamedTuple
 
 from hemicycle.core.progress import Progress, counted
+from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.editor import Editor, Verdict
 from hemicycle.identity.decisions.facts import Identity
+from hemicycle.identity.edit import Target, editing
 from hemicycle.identity.sources.lists.alignment import Alignment, align
 from hemicycle.identity.sources.lists.listing import UNLISTED
-from hemicycle.identity.sources.lists.reading import Sitting
+from hemicycle.identity.sources.lists.reading import Sitting, read_list
 from hemicycle.identity.sources.proposals import Proposal, propose
 
 _SURE = 0.9  # the probability from which a name is given
@@ -23,8 +27,21 @@ class ListResult:
     verdicts: Counter[Verdict] = field(default_factory=Counter)  # of speakers
 
 
-def apply_list(sittings: Mapping[str, Sitting], editor: Editor, progress: Progress) -> list[ListResult]:
-    """`editor` must have the source "list"."""
+class ListOutcome(NamedTuple):
+    change: Change
+    sessions: list[ListResult]
+
+
+def name_from_list(archive: Target, path: str, session: str | None, progress: Progress) -> ListOutcome:
+    """Match a list to the sessions that it covers, or to this one. The names make one decision."""
+    with editing(archive, "list") as editor:
+        results = _apply(read_list(path, session, editor.archive), editor, progress)
+        named = sum(result.verdicts["named"] for result in results)
+        editor.describe(f"Named {counted(named, 'speaker')} from {PurePath(path).name}")
+    return ListOutcome(editor.change, results)
+
+
+def _apply(sittings: Mapping[str, Sitting], editor: Editor, progress: Progress) -> list[ListResult]:
     progress.begin(f"Matching the list to {counted(len(sittings), 'session')}", 2 * len(sittings))
     found: dict[str, Alignment] = {}
     hinted: dict[str, dict[int, int]] = {}

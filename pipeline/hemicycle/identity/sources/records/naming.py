@@ -14,10 +14,11 @@ from hemicycle.core.labelling import NOBODY
 from hemicycle.core.progress import Progress, counted
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
+from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.editor import Editor, Verdict
 from hemicycle.identity.decisions.facts import CHAIR, Identity, tidy_name
 from hemicycle.identity.decisions.turn_editor import TurnEditor
-from hemicycle.identity.edit import Change, editing
+from hemicycle.identity.edit import editing
 from hemicycle.identity.sources.proposals import Proposal, propose
 from hemicycle.identity.sources.records.files import RecordFiles
 from hemicycle.identity.sources.records.matching import RecordMatcher

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Identity
-from hemicycle.identity.linking.groups import Speaker
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 
 
