@@ -4,8 +4,13 @@ import sys
 import pytest
 
 import hemicycle
+from hemicycle.archive.schemas import PUBLIC_TABLES
+from hemicycle.archive.views import VIEWS
+from hemicycle.cli import export
 from hemicycle.core.progress import some
 from hemicycle.errors import BadInput, UsageError
+from hemicycle.exports.formats import FORMATS
+from hemicycle.exports.manifests import CORPORA
 from tests.made_up import build, command
 
 MFCC = ("--voice-model", "mfcc", "--workers", 1)
@@ -130,3 +135,9 @@ def test_a_command_does_not_import_pandas_which_can_still_be_used_after_it(sampl
     )
     arguments = ["export", build(tmp_path / "archive", sample), "--format", "rttm", "--to", tmp_path / "rttm"]
     assert subprocess.check_output([sys.executable, "-c", program, *arguments], text=True).endswith("False 1\n")
+
+
+def test_the_help_lists_every_table_view_and_format():
+    words = command("query", "--help").output.replace(",", " ").split()
+    assert {*PUBLIC_TABLES, *VIEWS} <= set(words)
+    assert sorted(export.FORMATS) == sorted([*FORMATS, "clips", *CORPORA])

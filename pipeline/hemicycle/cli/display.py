@@ -67,7 +67,7 @@ def show_summary(summary: "Summary") -> None:
     for change in summary.named:
         click.echo(f"{change}.")
     if "captions" in summary.extended and not summary.named:
-        click.echo("For names from them, give `hemicycle name` a --register, or no option to list the likely ones.")
+        click.echo("For names from the captions, give `hemicycle name` a --register, or no option to list likely ones.")
     if summary.unchanged:
         click.echo(f"Already finished: {counted(len(summary.unchanged), 'session')}.")
     for source, session in summary.duplicates.items():
@@ -104,9 +104,9 @@ def show_estimate(estimate: "Estimate", cores: int) -> None:
     click.echo(f"To do:      {counted(estimate.sessions, 'session')}, {estimate.media_seconds / 3600:,.2f} hours")
     click.echo(f"Finished:   {counted(estimate.finished, 'session')}")
     click.echo(f"Duplicates: {estimate.duplicates}")
-    click.echo(
-        f"Work:       about {estimate.core_seconds / 3600:,.{3 if estimate.core_seconds < 360 else 1}f} core-hours"
-    )
+    hours = estimate.core_seconds / 3600
+    work = f"about {hours:,.{2 if hours < 1 else 1}f}" if hours >= 0.01 or not hours else "under 0.01"
+    click.echo(f"Work:       {work} core-hours")
     click.echo(f"Time:       about {clock(estimate.seconds_on(cores))} on {counted(cores, 'worker')}")
     click.echo(f"Storage:    about {max(estimate.storage_bytes / 1e6, bool(estimate.sessions)):,.0f} MB")
     _show_new_and_known(estimate.failures)

@@ -24,7 +24,7 @@ FORMATS = [
 _SHARE = click.FloatRange(0, 1)
 
 
-@click.command()
+@click.command(short_help="Write turns and words as files, clips or a corpus.")
 @click.argument("archive")
 @click.option("--format", "kind", type=click.Choice(FORMATS, case_sensitive=False), required=True)
 @click.option("--to", required=True, metavar="DIR", help="A folder or an s3:// prefix.")

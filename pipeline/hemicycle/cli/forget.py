@@ -7,7 +7,7 @@ import click
 _YOURS = "Exports, and reports written outside the archive, are yours to delete or write again."
 
 
-@click.command()
+@click.command(short_help="Erase a person or a session for good.")
 @click.argument("archive")
 @click.option("--person", metavar="ID|NAME", help="Their name, voice and face. Their turns stay, as nobody's.")
 @click.option("--session", "sessions", multiple=True, metavar="ID", help="All of this session; may be repeated.")

@@ -3,7 +3,7 @@
 import click
 
 
-@click.command()
+@click.command(short_help="List the decisions about names, turns and erasures.")
 @click.argument("archive")
 def history(archive: str) -> None:
     """List the decisions about names, turns and erasures, the oldest first, with their local time and source."""

@@ -26,8 +26,8 @@ def query(archive: str, sql: str, kind: str) -> None:
     """Run SQL (DuckDB) over an archive's tables.
 
     \b
-    Tables: sessions, turns, speakers, people, shots, tracks, metrics, failures
-    Views:  time_by_person, time_by_party, time_by_date, speaking_time, named_turns
+    Tables: sessions, turns, speakers, people, shots, tracks, captions, words, speeches, metrics, failures
+    Views:  time_by_person, time_by_party, time_by_date, time_by_month, speaking_time, named_turns, interruptions
 
     \b
     hemicycle query ARCHIVE "SELECT * FROM time_by_person LIMIT 10"

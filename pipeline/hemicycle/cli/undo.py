@@ -3,7 +3,7 @@
 import click
 
 
-@click.command()
+@click.command(short_help="Take back a decision.")
 @click.argument("archive")
 @click.argument("number", type=int, required=False)
 def undo(archive: str, number: int | None) -> None:
