@@ -19,8 +19,9 @@ function setUpScreen(session, player) {
     byId("now").textContent = [clock(player.time), who].filter(Boolean).join(" · ");
     Object.assign(byId("timeline"), { ariaValueNow: player.time.toFixed(1), ariaValueText: byId("now").textContent });
     byId("moment").textContent = player.time.toFixed(1);
-    if (byId("floor").textContent === who) return;
-    byId("floor").textContent = who || "Nobody is speaking";
+    const floor = who || "Nobody is speaking";
+    if (byId("floor").textContent === floor) return;
+    byId("floor").textContent = floor;
     byId("portraits").replaceChildren(...talking.slice(0, 1).map(portrait));
   }
 

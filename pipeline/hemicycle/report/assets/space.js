@@ -6,7 +6,8 @@ const DOT_REACH_PIXELS = 12; // how near the pointer must come to a dot
 const NAMED_CLOUDS = 8;
 
 function spacePlot(canvas, session, player) {
-  const quantile = (values, share) => values.sort((a, b) => a - b)[Math.floor(values.length * share)];
+  const quantile = (points, axis, share) =>
+    points.map((point) => point[axis]).sort((a, b) => a - b)[Math.floor(points.length * share)];
   const place = ({ x, y }) => [
     PLOT_MARGIN + x * (canvas.clientWidth - 2 * PLOT_MARGIN),
     PLOT_MARGIN + (1 - y) * (canvas.clientHeight - 2 * PLOT_MARGIN),
@@ -24,16 +25,7 @@ function spacePlot(canvas, session, player) {
     for (const speaker of session.highlighted ? [session.highlighted] : session.speakers.slice(0, NAMED_CLOUDS)) {
       const own = session.points.filter((point) => point.speaker === speaker);
       if (!own.length) continue;
-      const [x, y] = place({
-        x: quantile(
-          own.map(({ x }) => x),
-          0.5,
-        ),
-        y: quantile(
-          own.map(({ y }) => y),
-          0.9,
-        ),
-      });
+      const [x, y] = place({ x: quantile(own, "x", 0.5), y: quantile(own, "y", 0.9) });
       const { width } = pen.measureText(speaker.label);
       const [left, line] = [clamp(x - width / 2, 4, canvas.clientWidth - width - 4), y - 16];
       if (taken.some((other) => Math.abs(other.line - line) < 14 && other.left < left + width && left < other.right))

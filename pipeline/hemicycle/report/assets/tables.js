@@ -37,7 +37,8 @@ class Listing {
   }
 
   #change(state) {
-    for (const [name, value] of Object.entries(state)) address.set({ [`${this.section.id}.${name}`]: value });
+    const named = Object.entries(state).map(([name, value]) => [`${this.section.id}.${name}`, value]);
+    address.set(Object.fromEntries(named));
     this.#draw();
   }
 

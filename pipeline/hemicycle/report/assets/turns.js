@@ -83,11 +83,11 @@ class Session extends EventTarget {
 
   // The turn that is most like a stretch, by their common time over their joint time.
   closestTo({ start, end }, turns = this.turns) {
-    const likeness = (turn) => {
+    const similarity = (turn) => {
       const common = Math.min(end, turn.end) - Math.max(start, turn.start);
       return common / (Math.max(end, turn.end) - Math.min(start, turn.start));
     };
-    return turns.filter((turn) => likeness(turn) > 0).sort((a, b) => likeness(b) - likeness(a))[0] ?? null;
+    return turns.filter((turn) => similarity(turn) > 0).sort((a, b) => similarity(b) - similarity(a))[0] ?? null;
   }
 
   isStillSelected(time) {

@@ -3,6 +3,7 @@
 
 const POLL_MILLISECONDS = 2000;
 const MESSAGE_MILLISECONDS = 8000;
+const REFUSED = 409; // the status of an edit that cannot be made, however often it is sent
 
 class Server {
   refresh = async () => this.#reload(); // brings the page up to date; most pages set a quicker way
@@ -29,7 +30,7 @@ class Server {
     const response = await fetch(this.url(path), options).catch((error) => {
       throw error.name === "AbortError" ? error : new Error("`hemicycle review` does not answer. Is it still running?");
     });
-    if (!response.ok) throw new Error(await response.text());
+    if (!response.ok) throw new Error(await response.text(), { cause: response.status });
     return response;
   }
 
@@ -47,10 +48,12 @@ class Server {
       try {
         change = await (await this.fetch("edits", { method: "POST", body: JSON.stringify(edit) })).json();
         this.#version = change.version;
-        if (change.number && edit.type !== "undo") this.#made = [...this.#made, change.number];
       } catch (error) {
-        change.text = `Not saved. ${error.message}`;
+        change = { text: `Not saved. ${error.message}`, isRefused: error.cause === REFUSED };
       }
+      // An undo that did not get through stays the next one, or the key would take back an earlier edit instead.
+      if (edit.type !== "undo" && change.number) this.#made = [...this.#made, change.number];
+      else if (change.version || change.isRefused) this.#made = this.#made.filter((number) => number !== edit.number);
       await this.refresh().catch(() => {});
       this.say(change.text, { isFault: !change.version, canUndo: change.number && edit.type !== "undo" });
       return change.number;
@@ -67,7 +70,6 @@ class Server {
   undo() {
     return this.edit(() => {
       const number = this.#made.at(-1);
-      this.#made = this.#made.slice(0, -1);
       return number ? { type: "undo", number } : this.say("Nothing that was done in this tab is left to undo.");
     });
   }
