@@ -126,7 +126,12 @@ def test_the_tables_of_other_tracks_are_not_unpacked(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("marks", "chosen"),
-    [({}, 0), ({0: "0", 1: "default"}, 1), ({0: "0", 1: "default", 2: "original"}, 2)],
+    [
+        ({}, 0),
+        ({0: "0", 1: "default"}, 1),
+        ({0: "0", 1: "default", 2: "original"}, 2),
+        ({0: "default+visual_impaired", 1: "0", 2: "0"}, 1),
+    ],
 )
 def test_the_original_comes_before_the_default(marks, chosen, tmp_path):
     languages = ["eng", "fre", "ger"]

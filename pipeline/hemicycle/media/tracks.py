@@ -30,9 +30,15 @@ class _Candidate(NamedTuple):
 
     @property
     def merit(self) -> tuple[bool, ...]:
+        """Compared in order; the highest is chosen."""
         language = (self.sound.language or "").lower()
-        original = Disposition.original in self.flags or language in ORIGINAL_LANGUAGES
-        return self.decodable, original, bool(ORIGINAL_TITLE.search(self.title)), Disposition.default in self.flags
+        return (
+            self.decodable,
+            Disposition.visual_impaired not in self.flags,  # audio description, which may hold only the describer
+            Disposition.original in self.flags or language in ORIGINAL_LANGUAGES,
+            bool(ORIGINAL_TITLE.search(self.title)),
+            Disposition.default in self.flags,
+        )
 
 
 def choose_sound(container: InputContainer, renditions: list[Rendition], wanted: int | str | None) -> Sound | None:
