@@ -14,6 +14,7 @@ from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
 from hemicycle.media.recording import Recording
+from hemicycle.runs.inputs.discover import discover
 from hemicycle.runs.inputs.manifest import read_manifest
 from hemicycle.runs.inputs.session_ids import new_session_ids
 from tests.made_up import command
@@ -144,6 +145,15 @@ def test_a_published_copy_can_be_read_and_not_written(run, excerpt, tmp_path):
     assert open_archive(copy).table("turns", ["a"]) == open_archive(tmp_path / "archive").turns
     with pytest.raises(UsageError, match="only be read"):
         run(tmp_path / "a.wav", out=copy)
+
+
+def test_clips_and_reports_among_the_recordings_are_not_taken_for_more(run, excerpt, tmp_path):
+    run(excerpt(tmp_path / "a.wav", 0, 4))
+    for kind in ("clips", "nemo", "audiofolder"):
+        command("export", tmp_path / "archive", "--format", kind, "--to", tmp_path / kind)
+    command("report", tmp_path / "archive", "--to", tmp_path / "pages")
+    assert [item.source for item in discover([tmp_path])] == [f"{tmp_path}/a.wav"]
+    assert discover([tmp_path / "clips/clips"])
 
 
 def test_a_bad_file_fails_alone_and_is_retried_only_when_it_changes_or_on_request(run, excerpt, tmp_path, caplog):

@@ -1,6 +1,7 @@
 """From the inputs that a user names to a list of recordings."""
 
 import os
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
@@ -13,6 +14,9 @@ from hemicycle.errors import UsageError
 from hemicycle.media.formats import EXTENSIONS, PLAYLIST_EXTENSIONS
 from hemicycle.media.hls import referenced
 from hemicycle.runs.inputs.manifest import MANIFEST_SUFFIXES, Input, read_manifest
+
+# The sound that `export` and `report` write. Taken for recordings, it would count the same speech again.
+_OWN_SOUND = re.compile(r"(^|/)((clips|lhotse|nemo|audiofolder)/[^/]+/\d{9}-\d{9}-\d+\.flac|voices/[0-9a-f]{24}\.mp3)$")
 
 
 def discover(places: Iterable[Place]) -> list[Input]:
@@ -44,7 +48,7 @@ def _inputs_at(place: str) -> list[Input]:
 
 
 def _recordings_in(folder: Location) -> list[str]:
-    """Media files at any depth, less hidden ones, a playlist's segments and anything inside an archive."""
+    """Media files at any depth, less hidden ones, a playlist's segments, exported clips and what archives hold."""
     files = [PurePosixPath(path).relative_to(folder.path) for path in _files_in(folder)]
     archives = {file.parent for file in files if file.name == HEADER}
     sources = [
@@ -53,6 +57,7 @@ def _recordings_in(folder: Location) -> list[str]:
         if file.suffix.lower() in EXTENSIONS
         and not any(part.startswith(".") for part in file.parts)
         and archives.isdisjoint(file.parents)
+        and not _OWN_SOUND.search(str(file))
     ]
     playlists = [source for source in sources if PurePosixPath(source).suffix.lower() in PLAYLIST_EXTENSIONS]
     segments = {segment for playlist in playlists for segment in referenced(playlist)}
