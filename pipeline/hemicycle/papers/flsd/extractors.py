@@ -1,10 +1,10 @@
 """The features of the flsd method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from hemicycle.core.rows import Rows
 from hemicycle.interfaces.extractor import ChunkInput, Extractor
+from hemicycle.papers.extractors import FrameExtractor
 from hemicycle.papers.flsd.faces import DominantFaces, dominant_face
 from hemicycle.papers.flsd.voices import measure_cepstra
 from hemicycle.papers.levels import Levels
@@ -20,16 +20,9 @@ class CepstraExtractor(Extractor):
         return [measure_cepstra(source.samples, source.features(Levels)[Levels])]
 
 
-@dataclass(frozen=True)
-class DominantFaceExtractor(Extractor):
-    frame_rate: int
-
+class DominantFaceExtractor(FrameExtractor):
     name = "dominant faces"
     version = 1
-    streams = ("picture",)
-
-    def settings_key(self) -> tuple[object, ...]:
-        return (self.frame_rate,)
 
     def extract(self, source: ChunkInput) -> Sequence[Rows]:
         changes, found = watch(source.chunk, self.frame_rate, dominant_face)

@@ -1,7 +1,7 @@
 """Marín-Reyes et al.: the speaker is whoever the picture shows during a fragment of speech. See docs/papers.md."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from hemicycle.errors import BadInput
 from hemicycle.interfaces.extractor import ChunkInput, Extractor
 from hemicycle.interfaces.method import Method
 from hemicycle.media.recording import Recording
-from hemicycle.papers.extractors import LevelExtractor
+from hemicycle.papers.extractors import FrameExtractor, LevelExtractor
 from hemicycle.papers.levels import Levels, speech_fragments
 from hemicycle.papers.reid.gallery import identify, threshold_for, threshold_for_count
 from hemicycle.papers.reid.keyfaces import Keyfaces, best_of_each_second, keyface, models_of, shot_subjects
@@ -22,16 +22,9 @@ from hemicycle.papers.vision.seen_faces import closest, thumbnails_of, tracks_of
 from hemicycle.papers.vision.watching import Changes, find_shots, shot_of, watch
 
 
-@dataclass(frozen=True)
-class KeyfaceExtractor(Extractor):
-    frame_rate: int
-
+class KeyfaceExtractor(FrameExtractor):
     name = "keyfaces"
     version = 1
-    streams = ("picture",)
-
-    def settings_key(self) -> tuple[object, ...]:
-        return (self.frame_rate,)
 
     def extract(self, source: ChunkInput) -> Sequence[Rows]:
         changes, found = watch(source.chunk, self.frame_rate, keyface)
