@@ -96,3 +96,27 @@ def test_a_portrait_that_is_surely_taken_names_no_stranger_and_blocks_no_match()
     owner, stranger, other = [0.7, 0, 0.71, 0, 0], [0.42, 0, 0, 0.91, 0], [0.44, 0.45, 0, 0, 0.78]
     matches = match_portraits(unit(np.array([stranger, owner, other])), portraits)
     assert [(match.face, match.portrait, match.is_sure) for match in matches] == [(1, 0, True), (2, 1, True)]
+
+
+def resembling(portraits, cosines):
+    """A face for each cosine, which is this like the portrait in its place and unlike all others."""
+    cosines = np.array(cosines)[:, None]
+    return (
+        cosines * portraits[: len(cosines)] + np.sqrt(1 - cosines**2) * np.eye(portraits.shape[1])[::-1][: len(cosines)]
+    )
+
+
+def test_a_faint_likeness_names_the_last_member_but_not_one_of_hundreds():
+    portraits = np.eye(400)[:300]
+    faces = resembling(portraits, [0.6] * 7 + [0.27])
+    assert [match.is_sure for match in match_portraits(faces, portraits[:8])] == [True] * 8
+    assert sum(match.is_sure for match in match_portraits(faces, portraits)) == 7
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_among_many_portraits_guests_stay_nameless(seed):
+    rng = np.random.default_rng(seed)
+    portraits = unit(rng.standard_normal((600, 128)))
+    faces = unit(np.r_[0.6 * portraits[:20], np.zeros((20, 128))] + 0.8 * unit(rng.standard_normal((40, 128))))
+    sure = {match.face: match.portrait for match in match_portraits(faces, portraits) if match.is_sure}
+    assert len(sure) >= 18 and all(face == portrait for face, portrait in sure.items())

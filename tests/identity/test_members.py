@@ -9,7 +9,8 @@ import pytest
 from hemicycle.archive.writer import table_of, writing
 from hemicycle.core.grouping import unit
 from hemicycle.identity.sources.on_screen import add_portraits, name_from_screen
-from hemicycle.identity.sources.portraits.store import Portrait, read_portraits
+from hemicycle.identity.sources.portraits.store import Portrait, read_portraits, write_portraits
+from hemicycle.video.face_models import face_model
 from tests.made_up import command
 
 REGISTER = """id,name,party,from,to,Gender,role,it's "odd"
@@ -20,6 +21,7 @@ REGISTER = """id,name,party,from,to,Gender,role,it's "odd"
 104,Rowan Tiber,Group A,,,f,,
 """
 FACES = unit(np.random.default_rng(0).standard_normal((9, 128)))
+SPACE = face_model({}).space  # that of these archives
 
 
 @pytest.fixture
@@ -48,7 +50,7 @@ def show(chamber, session, *lines):
 
 def film(chamber, session, *faces):
     rows = [
-        {"session": session, "speaker": number, "faceprint": FACES[face], "space": "test"}
+        {"session": session, "speaker": number, "faceprint": FACES[face], "space": SPACE}
         for number, face in enumerate(faces, 1)
     ]
     with writing(chamber.path) as archive:
@@ -59,7 +61,7 @@ def film(chamber, session, *faces):
 def photograph(chamber, faces):
     with writing(chamber.path) as archive:
         return add_portraits(
-            archive, [Portrait(label, "photos", FACES[face], "test", 0) for label, face in faces.items()]
+            archive, [Portrait(label, "photos", FACES[face], SPACE, 0) for label, face in faces.items()]
         )
 
 
@@ -143,6 +145,14 @@ def test_a_name_that_was_taken_back_does_not_return(chamber, taking_back):
     command(taking_back[0], chamber.path, *taking_back[1:])
     show(chamber, "monday", (2, "Olmo Ebro"), (32, "Ulme Mosel"))
     assert chamber.names("monday") == [None, "Ulme Mosel", None]
+
+
+def test_portraits_of_another_face_model_name_nobody_and_are_reported(chamber, caplog):
+    with writing(chamber.path) as archive:
+        write_portraits(archive, [Portrait("Olmo Ebro", "photos", FACES[0], "earlier", 0)])
+    film(chamber, "monday", 0, 1, 2)
+    assert chamber.names("monday") == [None] * 3
+    assert "leaves 1 portrait out of use" in caplog.text
 
 
 def test_portraits_wait_for_later_sessions_and_for_the_register(chamber):

@@ -46,6 +46,14 @@ def test_faces_and_embeddings_agree_with_opencv_s(name, count, analyser, bench, 
     assert analyser.describe(small, expected[4:14].reshape(5, 2)) @ embedding > 0.98 * np.linalg.norm(embedding)
 
 
+def test_a_portrait_is_described_alike_when_it_is_tilted_or_mirrored(analyser, bench):
+    picture = cv2.imread(str(bench / "stills" / "bundestag-2.jpg"))
+    size = picture.shape[1::-1]
+    tilted = cv2.warpAffine(picture, cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), 20, 1), size)
+    upright, *others = (photographed_faces(analyser, one)[0] for one in (picture, tilted, cv2.flip(picture, 1)))
+    assert (np.array([other.embedding for other in others]) @ upright.embedding > (0.88, 0.96)).all()
+
+
 def test_only_those_who_talk_leave_an_embedding(networks, bench, tmp_path):
     still = cv2.resize(cv2.imread(str(bench / "stills" / "assemblee-2.jpg")), (640, 360))
     cv2.imwrite(str(tmp_path / "benches.png"), still)
@@ -71,7 +79,7 @@ def test_a_choice_lasts_but_a_stand_in_does_not(networks, face_folder, refusing_
 
 
 def test_an_old_openvino_keeps_to_the_built_in_model(face_folder, monkeypatch):
-    monkeypatch.setattr("importlib.metadata.version", lambda _: "2025.4.1")
+    monkeypatch.setattr(hub, "version", lambda _: "2025.4.1")
     assert face_model(choose_face_model(ModelRequest(folder=face_folder), {})) == face_model({})
     with pytest.raises(UsageError, match="OpenVINO"):
         choose_face_model(ModelRequest({"face_model": str(face_folder)}), {})

@@ -26,10 +26,13 @@ class Pin:
     def saved_as(self) -> str:
         return f"{self.name}.onnx"
 
-    def fetch(self, folder: Path | None = None) -> ModelFile:
-        """The pinned model. With a folder, the hub is never asked."""
+    def check_runtime(self) -> None:
         if self.least_openvino and tuple(map(int, version("openvino").split(".")[:2])) < self.least_openvino:
             raise ModelRefused(f"OpenVINO {version('openvino')} is too old to read the {self.name} model")
+
+    def fetch(self, folder: Path | None = None) -> ModelFile:
+        """The pinned model. With a folder, the hub is never asked."""
+        self.check_runtime()
         path = folder / self.saved_as if folder else _download(self)
         if isinstance(path, int):
             raise ModelRefused(f"Hugging Face refused {self.repository} (HTTP {path})")

@@ -34,9 +34,9 @@ def among(box: Array, boxes: list[Array]) -> bool:
     return bool(boxes) and bool(overlap(box[None], np.array(boxes)).max() > SAME_FACE)
 
 
-def crop(picture: Array, box: Array, size: tuple[int, int]) -> Array:
+def crop(picture: Array, box: Array, size: tuple[int, int], most_averaged: int = 4) -> Array:
     """The box at this size, placed to a fraction of a pixel."""
-    averaged = min(max(round(box[2] / size[0]), 1), 4)
+    averaged = min(max(round(box[2] / size[0]), 1), most_averaged)
     across, down = box[2] / (size[0] * averaged), box[3] / (size[1] * averaged)
     to_picture = np.array([[across, 0, box[0] + across / 2 - 0.5], [0, down, box[1] + down / 2 - 0.5]])
     return sampled(picture, to_picture, size, averaged)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 BUILTIN = ModelChoice("builtin", "builtin")
 _STAND_IN = ModelChoice("stand-in", "builtin")  # the built-in model, until the networks can be had
-_LEAST_OPENVINO = (2026, 5)  # earlier ones cannot read SFace's weights, which are quantised in blocks
 _PINS = {"face_detector": hub.FACE_DETECTOR, "face": hub.FACE}  # by role
 
 
@@ -26,6 +25,7 @@ class FaceModel(ABC):
     calibration: ClassVar[FaceCalibration]
     detection_seconds: ClassVar[float]  # between detections of a face whose lips are watched
     embedding_seconds: ClassVar[float]  # the least time between two embeddings of one face
+    is_thorough: ClassVar[bool]  # whether one search finds nearly every face
 
     @property
     @abstractmethod
@@ -49,6 +49,7 @@ class BuiltinFaceModel(FaceModel):
 
     calibration = APPEARANCE
     detection_seconds, embedding_seconds = 0.7, 0.0
+    is_thorough = False
 
     @property
     def space(self) -> str:
@@ -68,7 +69,8 @@ class NeuralFaceModel(FaceModel):
     embedder: ModelChoice
 
     calibration = SFACE
-    detection_seconds, embedding_seconds = 1.5, 5.0
+    detection_seconds, embedding_seconds = 2.5, 5.0
+    is_thorough = True
 
     @property
     def space(self) -> str:
@@ -105,13 +107,16 @@ def choose_face_model(request: ModelRequest, stored: Mapping[str, ModelChoice]) 
     if given == BUILTIN.name:
         return {"face": BUILTIN}
     if given not in (None, "auto"):
-        _require_openvino()
+        try:
+            hub.FACE.check_runtime()
+        except ModelRefused as fault:
+            raise ModelUnavailable(fault.cause, "Upgrade it, or pass --face-model builtin") from fault
         return {role: _supplied(Path(str(given)).expanduser(), pin) for role, pin in _PINS.items()}
     kept = {role: stored[role] for role in _PINS if role in stored}
     if "face_detector" in kept or (not given and kept.get("face") == BUILTIN) or not request.has_pictures:
         return kept
     try:
-        _require_openvino()
+        hub.FACE.check_runtime()
         for pin in () if request.dry_run else _PINS.values():
             pin.fetch(request.folder)
     except (ModelRefused, ModelUnavailable) as fault:
@@ -122,17 +127,6 @@ def choose_face_model(request: ModelRequest, stored: Mapping[str, ModelChoice]) 
         )
         return {"face": _STAND_IN}
     return {role: ModelChoice("onnx", pin.name, pin.sha256) for role, pin in _PINS.items()}
-
-
-def _require_openvino() -> None:
-    from importlib.metadata import version
-
-    installed = version("openvino")
-    if tuple(map(int, installed.split(".")[:2])) < _LEAST_OPENVINO:
-        least = ".".join(map(str, _LEAST_OPENVINO))
-        raise ModelUnavailable(
-            f"SFace needs OpenVINO {least}, and this is {installed}", "Upgrade it, or pass --face-model builtin"
-        )
 
 
 def _supplied(folder: Path, pin: hub.Pin) -> ModelChoice:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.video.boxes import among, in_shares
 from hemicycle.video.faces import Face
@@ -32,6 +33,12 @@ def photographed_faces(analyser: NeuralAnalyser, picture: Array) -> list[Photogr
         if max(found.score, candidate.score) >= _LEAST_SCORE and not among(found.box, [face.box for face in faces]):
             faces.append(found)
     return [
-        PhotographedFace(in_shares(face.box, picture), face.score, analyser.describe(picture, face.landmarks))
+        PhotographedFace(in_shares(face.box, picture), face.score, _embedding(analyser, picture, face))
         for face in sorted(faces, key=lambda face: -np.prod(face.box[2:]))
     ]
+
+
+def _embedding(analyser: NeuralAnalyser, picture: Array, face: Face) -> Array:
+    """A faceprint averages many views, but a portrait is only one. So it is worth a few times the work of a frame."""
+    landmarks = analyser.landmarks(picture, face.landmarks)
+    return unit(analyser.describe(picture, landmarks) + analyser.describe(picture, landmarks, mirror=True))

@@ -1,13 +1,13 @@
 """Reading a folder of photographs: one file for each member, or one subfolder."""
 
 import unicodedata
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import cv2
 import numpy as np
 
 from hemicycle.archive.reader import Archive
+from hemicycle.core.folders import files_at
 from hemicycle.core.progress import Progress, counted, log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
@@ -31,7 +31,7 @@ def describe_portraits(
             f"{archive.root} has no faces that can be recognised. Portraits need recordings with a picture, run with "
             "the face models: hemicycle run --out ARCHIVE --face-model auto|DIR"
         )
-    if folder.info().is_file or not (paths := sorted(_photographs(folder, PurePosixPath()))):
+    if folder.info().is_file or not (paths := _photographs(folder)):
         raise UsageError(f"{folder} is not a folder with photographs, named after the members or their official ids")
     analyser = model.load({source.sha256: source.fetch(models) for source in model.files()})
     progress.begin(f"Looking at {counted(len(paths), 'portrait')}", len(paths))
@@ -47,14 +47,10 @@ def describe_portraits(
     return portraits, len(paths) - len(portraits)
 
 
-def _photographs(folder: Location, within: PurePosixPath) -> Iterator[PurePosixPath]:
-    for entry in folder.entries():
-        if (path := within / entry.base_name).name.startswith((".", "__MACOSX")):
-            continue
-        if not entry.is_file:
-            yield from _photographs(folder / path.name, path)
-        elif path.suffix.lower() in _SUFFIXES:
-            yield path
+def _photographs(folder: Location) -> list[PurePosixPath]:
+    """Their paths from the folder."""
+    paths = (PurePosixPath(file.path.removeprefix(folder.path).lstrip("/")) for file in files_at(folder))
+    return [path for path in paths if path.suffix.lower() in _SUFFIXES]
 
 
 def _embedding(analyser: NeuralAnalyser, data: bytes) -> Array:

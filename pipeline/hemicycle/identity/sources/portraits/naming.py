@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hemicycle.archive.moved import mostly_moved
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Identity
+from hemicycle.identity.linking.faceprints import read_faceprints
 from hemicycle.identity.sources.portraits.matching import match_portraits
-from hemicycle.identity.sources.portraits.store import Portrait, sitter
+from hemicycle.identity.sources.portraits.store import Portrait, comparable, sitter
 
 
 class Resemblance(NamedTuple):
@@ -24,23 +24,19 @@ class Resemblance(NamedTuple):
 
 def resemblances(editor: Editor, portraits: Sequence[Portrait]) -> list[Resemblance]:
     """For each person, the sitter whom they resemble, if any. Each side's embeddings are averaged."""
-    portraits = [one for one in portraits if one.decision not in editor.log.undone]
+    portraits = [one for one in comparable(editor.archive, portraits) if one.decision not in editor.log.undone]
     if not portraits:
         return []
-    space = portraits[-1].space
     sitters: dict[str, Identity] = {}
     photographed: dict[str, list[Array]] = defaultdict(list)
     for portrait in portraits:
-        if portrait.space == space and (identity := sitter(portrait, editor.roster)):
+        if identity := sitter(portrait, editor.roster):
             sitters.setdefault(identity.key, identity)
             photographed[identity.key].append(portrait.embedding)
     filmed: dict[int, Array] = {}
-    moved = mostly_moved(editor.archive, editor.log.sessions())
-    for batch in editor.archive.table("private/faceprints").to_batches(1000):
-        for row in batch.to_pylist():
-            speaker = row["session"], row["speaker"]
-            if row["space"] == space and speaker not in moved and (person := editor.person_of.get(speaker)):
-                filmed[person] = filmed.get(person, 0) + np.array(row["faceprint"])
+    for speaker, faceprint in read_faceprints(editor.archive).items():
+        if person := editor.person_of.get(speaker):
+            filmed[person] = filmed.get(person, 0) + faceprint
     if not (filmed and sitters):
         return []
     means = unit(np.array([np.mean(own, 0) for own in photographed.values()]))

@@ -40,6 +40,12 @@ def read_portraits(archive: Archive) -> list[Portrait]:
     ]
 
 
+def comparable(archive: Archive, portraits: Sequence[Portrait]) -> list[Portrait]:
+    """Those that the archive's present face model described."""
+    space = archive.recipe.method_with({}).space("face") if archive.recipe and portraits else None
+    return [one for one in portraits if one.space == space]
+
+
 def write_portraits(archive: Writer, portraits: Sequence[Portrait]) -> None:
     archive.lease.confirm()
     if portraits:
