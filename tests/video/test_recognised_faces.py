@@ -42,6 +42,17 @@ def test_a_lookalike_is_not_taken_for_a_member_whose_face_never_varies_that_much
     assert speaker_at(found, time) != speaker_at(found, 5)
 
 
+def test_one_chance_likeness_among_many_views_joins_nobody():
+    session = Session(neural=True)
+    session.faces[9] = 0.25 * session.faces[0] + np.sqrt(1 - 0.25**2) * session.faces[9]
+    session.faces[10] = unit(session.faces[0] + 1.3 * session.faces[9])  # an odd view of the same member
+    voice = session.like(0, 0.35)
+    session.debate(ROUNDS * 2)
+    times = [session.turn(voice, (view, "speaks", CENTRE)) for view in (9, 9, 10, 9, 9, 9)]
+    found = answer(session.features(), faces=NEURAL)
+    assert speaker_at(found, times[0]) != speaker_at(found, 5)
+
+
 def test_faces_that_all_look_alike_join_nobody():
     session = Session(neural=True)
     session.faces = unit(session.faces + 3 * session.faces[11])

@@ -25,7 +25,7 @@ class Frame:
     @property
     def height(self) -> int:
         """Lines of detail in the upright picture."""
-        return int(np.rot90(self._planes[0], self._turns).shape[0])
+        return int(self._planes[0].shape[self._turns % 2])
 
     def size(self, height: int) -> tuple[int, int]:
         return max(round(height * self.aspect), 1), height
@@ -36,6 +36,7 @@ class Frame:
         return self._resized(self._one_field(pixels), self.size(height))
 
     def grey(self, height: int) -> Array:
+        """(height, width). It may be a read-only view of the decoder's own pixels."""
         return self._resized(self._planes[0], self.size(height))
 
     def yuv(self, size: tuple[int, int]) -> Array:
@@ -48,6 +49,8 @@ class Frame:
         if frame.format.name not in _PLANAR_8_BIT:
             frame = self._scaler.reformat(frame, format="yuv422p", threads=1)
         padded = [np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes]  # type: ignore[call-overload]
+        for plane in padded:
+            plane.flags.writeable = False  # later frames are predicted from these pixels
         return [self._one_field(plane) for plane in padded]
 
     def _one_field(self, pixels: Array) -> Array:
@@ -56,9 +59,11 @@ class Frame:
     def _resized(self, pixels: Array, size: tuple[int, int], most_averaged: int = 4) -> Array:
         """Shrinking averages up to `most_averaged` pixels a side; more would cost time and show no more."""
         width, height = size[::-1] if self._turns % 2 else size
+        if pixels.shape[:2] == (height, width) and not self._turns:
+            return pixels
         averaged = min(round(max(pixels.shape[0] / height, pixels.shape[1] / width)), most_averaged)
         if averaged > 1 and pixels.shape[:2] != (height * averaged, width * averaged):
             # OpenCV averages quickly only by whole factors.
             pixels = cv2.resize(pixels, (width * averaged, height * averaged))
         pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if averaged > 1 else cv2.INTER_LINEAR)
-        return np.ascontiguousarray(np.rot90(pixels, self._turns))
+        return np.ascontiguousarray(np.rot90(pixels, self._turns)) if self._turns else pixels

@@ -19,7 +19,7 @@ _AWKWARD = 0.3  # the quality of a face that is tilted or in profile
 
 
 @dataclass
-class _Progress:
+class _FaceState:
     embedded: float = -math.inf  # when the face was last described
     was_moving: bool = False  # whether its mouth moved then
     best: tuple[float, Still, Face] | None = None  # the candidate for its thumbnail, with its quality
@@ -28,32 +28,32 @@ class _Progress:
 class Describer:
     def __init__(self, model: FaceModel, analyser: FaceAnalyser) -> None:
         self._model, self._analyser = model, analyser
-        self._open: dict[int, _Progress] = {}
+        self._open: dict[int, _FaceState] = {}
         self._moved: set[int] = set()
         self._embeddings: list[tuple] = []
         self._thumbnails: list[tuple] = []
 
     def add(self, number: int, detections: list[tuple[Still, Face]], moving: bool) -> None:
         """One face's detections in one clip, and whether its mouth moved in it."""
-        progress = self._open.setdefault(number, _Progress())
+        state = self._open.setdefault(number, _FaceState())
         if moving:
             self._moved.add(number)
         rated = [(_quality(still, face), still, face) for still, face in detections]
         for quality, still, face in sorted(rated, key=lambda one: -one[0]):
             time = still.frame.time
             wait = self._model.embedding_seconds * (1 if moving else _RESTING)
-            if abs(time - progress.embedded) >= wait or moving > progress.was_moving:
+            if abs(time - state.embedded) >= wait or moving > state.was_moving:
                 embedding = self._analyser.embed(still, face).astype(np.float16)
                 self._embeddings.append((time, time, number, _box(still, face), embedding))
-                progress.embedded, progress.was_moving = time, moving or progress.was_moving
-            if progress.best and time > progress.best[1].frame.time + _THUMBNAIL_SECONDS:
-                self._keep_thumbnail(number, progress)
-            if moving and (progress.best is None or quality > progress.best[0]):
-                progress.best = quality, still, face
+                state.embedded, state.was_moving = time, moving or state.was_moving
+            if state.best and time > state.best[1].frame.time + _THUMBNAIL_SECONDS:
+                self._keep_thumbnail(number, state)
+            if moving and (state.best is None or quality > state.best[0]):
+                state.best = quality, still, face
 
     def close(self, number: int) -> None:
         """The face is no longer followed."""
-        self._keep_thumbnail(number, self._open.pop(number, _Progress()))
+        self._keep_thumbnail(number, self._open.pop(number, _FaceState()))
 
     def finish(self) -> tuple[FaceEmbeddings, Thumbnails]:
         """Embeddings by which a person could be recognised are dropped, unless that person is seen talking."""
@@ -64,9 +64,9 @@ class Describer:
             rows = rows[cosines.max(1, initial=-1) > 1 - calibration.same_person**2 / 2]
         return rows, Thumbnails.of(self._thumbnails)
 
-    def _keep_thumbnail(self, number: int, progress: _Progress) -> None:
-        if progress.best:
-            (quality, still, face), progress.best = progress.best, None
+    def _keep_thumbnail(self, number: int, state: _FaceState) -> None:
+        if state.best:
+            (quality, still, face), state.best = state.best, None
             time = still.frame.time
             self._thumbnails.append((time, time, number, _box(still, face), quality, _thumbnail(still, face)))
 

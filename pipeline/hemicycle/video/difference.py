@@ -76,10 +76,10 @@ def difference(one: DownscaledFrame, other: DownscaledFrame, known: Window | Non
 
 def _measured(change: Array, known: Window | None) -> tuple[float, Window | None]:
     whole = cv2.mean(change)[0]
-    inside = float(change[known].mean()) if known else 0.0
+    inside = cv2.mean(change[known])[0] if known else 0.0
     if whole > SAME_SHOT and 2 * whole > inside:
         return whole, None
-    if inside <= SAME_SHOT and whole > _WINDOW_CUT * _LEAST_SIDE**2:
+    if inside <= SAME_SHOT and np.count_nonzero(change > _WINDOW_CUT) > change.size * _LEAST_SIDE**2 / 2:
         window = _extent(change.sum(1)), _extent(change.sum(0))
         part = change[window]
         if min(np.divide(part.shape, change.shape)) >= _LEAST_SIDE and part.mean() > _WINDOW_CUT:

@@ -58,7 +58,7 @@ SFACE = FaceCalibration(
     same_person=1.05,
     distances=(0.53, 0.71, 0.79, 0.86, 0.92, 1.0),
     one_person=(0.5, 0.25, 0.13, 0.08, 0.03, 0.01),
-    two_people=(1e-5, 3e-4, 0.006, 0.04, 0.17, 0.78),
+    two_people=(1e-5, 7e-4, 0.01, 0.04, 0.17, 0.78),
     prior_speakers=0.5,
     prior_pairs=1e7,  # two speakers with one face are far likelier to be a mistake of the voices' than to be twins
 )

@@ -13,26 +13,27 @@ _INSET_OVERLAP = 0.7
 _INSET_HEIGHT = 0.25  # larger faces are the subject of the picture, wherever they are
 _INSET_ASIDE = 0.25  # from the middle, where every camera puts its subject
 
-# Mouths at rest measure under 0.02 face heights a second, and speaking ones over 0.05.
-_MOVING, _MOTION_SLOPE = 0.03, 4.0
+# Mouths at rest measure under 0.02 face heights a second, and speaking ones over 0.04.
+_MOVING, _MOTION_SLOPE = 0.027, 4.0
 _LEAST_OVER_STIR = 1.3  # a mouth that moves no more than the eyes do shows only noise, or a turning head
 _STILL, _LIVELY = -7.0, 1.0  # the most that motion can say either way: people who chat move their mouths too
 
-# How well a speaker's mouth keeps time with the sound. Some show none: a hand or a microphone is in the way.
-_CORRELATIONS, _SHARES = np.array([0.0, 0.25, 0.45]), np.array([0.08, 0.42, 0.5])
-_CHANCE_SPREAD = 1.1  # of the correlation times the root of the steps, when lips and sound are unrelated
-_USUAL_LAG = 0.04  # lips move a little before they are heard
+# How well a speaker's mouth keeps time with the sound, at 12 frames a second. Some show none, as behind a hand.
+_CORRELATIONS, _SHARES = np.array([0.0, 0.3, 0.55]), np.array([0.08, 0.42, 0.5])
+_CHANCE_SPREAD = 1.05  # of the correlation times the root of the steps, when lips and sound are unrelated
+_USUAL_LAG = 0.05  # lips move a little before they are heard
 _LAG_SPREAD = 0.09  # between the cameras and links of one session
 _UNLIKELY = -1.0  # log odds under which a mouth is not worth more watching
 _OUT_OF_STEP_ODDS = 4.0  # the evidence needed to believe that a whole session is out of step
 
 
 def prior(video: TrackedVideo) -> Array:
-    """For each track."""
+    """Each track's log odds of speaking from its place alone: 0, or far less for an inset."""
     return np.where(_insets(video), _INSET, 0.0)
 
 
 def from_motion(motion: Array, stir: Array) -> Array:
+    """Log odds of speaking for these columns of `Lips`: the mouth's motion, over that of rest or of the eyes."""
     rest = np.maximum(_MOVING, _LEAST_OVER_STIR * np.minimum(stir, 2 * _MOVING))
     return (_MOTION_SLOPE * np.log(np.maximum(motion, 1e-6) / rest)).clip(_STILL, _LIVELY)
 

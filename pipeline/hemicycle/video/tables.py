@@ -7,7 +7,7 @@ import numpy as np
 
 from hemicycle.core.rows import Array, Rows
 
-PICTURE_VERSION = 6  # raised whenever these tables would differ
+PICTURE_VERSION = 7  # raised whenever these tables would differ
 LAG_STEP = 0.02
 LAGS = np.arange(-40, 41) * LAG_STEP  # seconds by which the sound may follow the lips
 

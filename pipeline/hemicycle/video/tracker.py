@@ -19,8 +19,8 @@ from hemicycle.video.speaking import may_speak
 from hemicycle.video.tables import Detections, Lips, Loudness
 
 _MOST_LINES = 576  # larger pictures are halved until they fit
-CLIP_SECONDS = 2.0  # frames are held this long, so that a face found late is followed back
-_LEAST_GAP, _MOST_GAP = 0.03, 0.3  # between frames that flow can follow
+_CLIP_SECONDS = 2.2  # frames are held up to this long, so that a face found late is followed back
+_MOST_GAP = 0.3  # between frames that flow can follow
 _LEAST_STEPS = 5  # fewer say nothing of lips
 _IDLE_STILL_SECONDS = 1.5  # between detections of a face whose lips are not being watched
 _FLASH = 15  # levels by which a frame is brighter than the last; flow cannot follow that
@@ -29,6 +29,7 @@ _LEAST_SCORE = 0.2  # for a new face; one with glasses often gets no more from t
 _MOST_FACES = 12  # the largest are followed, which bounds the cost of a crowd
 # The whole picture is searched ever less often as a shot goes on, and less often still once it shows a face.
 _FIRST_WAIT, _WAIT_GROWTH, _LONGEST_WAIT, _CONTENT = 0.5, 1.8, 6.0, 4
+_THOROUGH = 3  # times as long for the first wait, with a detector that seldom misses a face
 _EYES_AND_NOSE = np.array([(x, y) for y in (20, 32) for x in (24, 32, 40)], np.float32)  # in a patch; they move as one
 
 
@@ -47,6 +48,7 @@ class _Clip:
     times: list[float] = field(default_factory=list)
     greys: list[Array] = field(default_factory=list)
     stills: dict[int, Still] = field(default_factory=dict)
+    level: float = 0.0  # the brightness of the last frame
 
 
 class Tracker:
@@ -57,6 +59,7 @@ class Tracker:
         self._analyser = model.load(files)
         self._describer = Describer(model, self._analyser)
         self._patience, self._still_seconds = patience, model.detection_seconds
+        self._first_wait = _FIRST_WAIT * (_THOROUGH if model.is_thorough else 1)
         self._loudness = loudness
         self._detections: list[tuple] = []
         self._lips: list[tuple] = []
@@ -70,23 +73,33 @@ class Tracker:
         return bool(self._faces)
 
     def lips_since(self, time: float) -> Lips:
+        """The rows from this time on, up to the last frame that was added."""
+        self._study_clip()
         return Lips.of(list(takewhile(lambda row: row[0] >= time, reversed(self._lips))))
 
     def begin_shot(self) -> None:
         self._study_clip()
         self._give_up(math.inf)
-        self._wait = _FIRST_WAIT / _WAIT_GROWTH
+        self._wait = self._first_wait / _WAIT_GROWTH
         self._last_search = self._last_still = -math.inf
         self._searches = 0
 
-    def add(self, frame: Frame, watching: bool) -> None:
-        """`watching` says that the frames come closely enough to read lips."""
+    def add(self, frame: Frame, wanted: bool, even_faceless: bool) -> bool:
+        """Returns whether lips are being watched, so that the next frame must follow closely.
+
+        They are if they are `wanted`, and there is a face or the frames are to be kept `even_faceless`.
+        """
+        self._add(frame, wanted and (self.has_faces or even_faceless))
+        return wanted and (self.has_faces or even_faceless)  # this frame may have shown the first face
+
+    def finish(self) -> list[Rows]:
+        self.begin_shot()
+        return [Detections.of(self._detections), Lips.of(self._lips), *self._describer.finish()]
+
+    def _add(self, frame: Frame, watching: bool) -> None:
         times = self._clip.times
-        if times and frame.time - times[-1] < _LEAST_GAP:
-            return
-        if times and (not watching or frame.time - times[-1] > _MOST_GAP or frame.time - times[0] > CLIP_SECONDS):
+        if times and (not watching or frame.time - times[-1] > _MOST_GAP or frame.time - times[0] > _CLIP_SECONDS):
             self._study_clip()
-            self._give_up(times[-1] - _LOST_SECONDS)
         clip = self._clip
         searching = frame.time - self._last_search >= self._wait * (_CONTENT if self._faces else 1)
         due = frame.time - self._last_still >= (self._still_seconds if watching else _IDLE_STILL_SECONDS)
@@ -94,8 +107,10 @@ class Tracker:
             return
         self._lines = self._lines or frame.height >> max(math.ceil(math.log2(frame.height / _MOST_LINES)), 0)
         grey = frame.grey(self._lines)
-        if clip.times and _level(grey) > _level(clip.greys[-1]) + _FLASH:
+        level = _level(grey)
+        if clip.times and level > clip.level + _FLASH:
             return
+        clip.level = level
         if searching or due or not clip.times:
             clip.stills[len(clip.times)] = Still(frame, grey)
             self._last_still = frame.time
@@ -103,10 +118,6 @@ class Tracker:
         clip.greys.append(grey)
         if searching:
             self._search(len(clip.times) - 1)
-
-    def finish(self) -> list[Rows]:
-        self.begin_shot()
-        return [Detections.of(self._detections), Lips.of(self._lips), *self._describer.finish()]
 
     def _search(self, index: int) -> None:
         still, time = self._clip.stills[index], self._clip.times[index]
@@ -131,6 +142,7 @@ class Tracker:
                 self._describer.close(followed.number)
             else:
                 paths.append(self._follow(followed, clip))
+        self._give_up(clip.times[-1] - _LOST_SECONDS)
 
     def _follow(self, followed: _Followed, clip: _Clip) -> Array:
         """Note the face's lips and detections in the clip, and return its box in each frame."""
@@ -180,7 +192,7 @@ def _trace(greys: list[Array], index: int, face: Face) -> tuple[Array, Array]:
 
 
 def _level(grey: Array) -> float:
-    return float(grey[::24, ::24].mean())
+    return cv2.mean(grey[::24, ::24])[0]
 
 
 def _shares(box: Array, grey: Array) -> Array:

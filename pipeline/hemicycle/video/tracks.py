@@ -16,7 +16,7 @@ _SAME_SIZE = 1.8
 _LONGEST_ABSENCE = 25.0  # keyframes may be 10 s apart, and the detector may miss a face on one
 _REACH = 10.0  # a track runs to the end of its shot if it was seen this near it
 _LEAST_SCORE = 0.69  # over a whole track; half will do where something like a mouth moves
-_LIVELY = 0.04
+_LIVELY = 0.035  # face heights a second
 _FAINT_SCORE = 0.55  # per detection
 _CHEST = (-0.5, 0.9, 2, 2.2)  # a box, in units of the face's
 
@@ -55,11 +55,8 @@ def assemble(features: Features) -> TrackedVideo:
     shot = np.searchsorted(shots.start, (start + end) / 2, "right") - 1
     track = _link((start + end) / 2, shot, face, boxes)
 
-    seen, count = track[: len(detections)], track.max(initial=-1) + 1
-    scores = np.bincount(seen, detections.score, count)
     lively = np.isin(track, track[len(detections) :][: len(lips)][lips.motion > _LIVELY])
-    real = (scores[track] >= np.where(lively, _LEAST_SCORE / 2, _LEAST_SCORE)) & (shot >= 0)
-    real[real] = ~_on_a_chest(track[real], shot[real], boxes[real], scores / np.bincount(seen, None, count).clip(1))
+    real = _are_faces(track, shot, boxes, detections.score, lively)
     track[real], track[~real] = np.unique(track[real], return_inverse=True)[1], NOBODY
     tracks = _tracks(track[real], Rows(start, end)[real], shot[real], boxes[real], shots)
     _, of_lips, of_embedding, of_thumbnail = np.split(track, np.cumsum([len(rows) for rows in tables[:-1]]))
@@ -81,7 +78,10 @@ def _within(times: Array, cuts: Cuts) -> Array:
 
 
 def _link(times: Array, shot: Array, face: Array, boxes: Array) -> Array:
-    """Each row's track. A face that is found anew continues one of its shot that was last seen at that place."""
+    """The track of each of n rows, given as (n,) arrays and (n, 4) boxes.
+
+    A face that is found anew continues one of its shot that was last seen at that place.
+    """
     run = np.unique(np.c_[shot, face], axis=0, return_inverse=True)[1]
     order = np.lexsort((times, run))
     firsts = order[np.flatnonzero(np.diff(run[order], prepend=-1))]
@@ -97,6 +97,15 @@ def _link(times: Array, shot: Array, face: Array, boxes: Array) -> Array:
             track[run[first]] = track[run[ends.pop(fit.argmax())]]
         ends.append(last)
     return track[run]
+
+
+def _are_faces(track: Array, shot: Array, boxes: Array, scores: Array, lively: Array) -> Array:
+    """Which of n rows belong to a track with enough support. The first rows are detections, with these `scores`."""
+    seen, count = track[: len(scores)], track.max(initial=-1) + 1
+    support = np.bincount(seen, scores, count)
+    real = (support[track] >= np.where(lively, _LEAST_SCORE / 2, _LEAST_SCORE)) & (shot >= 0)
+    real[real] = ~_on_a_chest(track[real], shot[real], boxes[real], support / np.bincount(seen, None, count).clip(1))
+    return real
 
 
 def _on_a_chest(track: Array, shot: Array, boxes: Array, scores: Array) -> Array:

@@ -65,6 +65,8 @@ class FaceScorer:
         if self.recognises:  # a speaker's other tracks vouch for the same face, and against another
             others = (kept.speaker[:, None] == kept.speaker) & ~one_track
             own = (own + (alike.clip(-own, own) * others).sum(1)).clip(0, _MOST_ODDS)
+            # Each face is compared with every other speaker's, and so has that many chances to meet a lookalike.
+            alike = self.odds(self._mean_distances(alike > 0)) - np.log(self._speakers, dtype=np.float32)
         sure = np.minimum(own[:, None], own)
         if not self.recognises:
             sure = np.where(one_track, sure.clip(max=_MOST_IN_ONE_TRACK), sure)
@@ -81,6 +83,16 @@ class FaceScorer:
             ratios = np.expm1(self.odds(distances(block.embedding, self._kept.embedding)).clip(-sure, sure))
             odds[first : first + _BLOCK] = _log_mean((ratios * others) @ shares / (others @ shares + 1e-3))
         return odds * pairs.described[:, None]
+
+    def _mean_distances(self, alike: Array) -> Array:
+        """Root mean square distances between all the views of two faces, where views that are `alike` are one face.
+
+        Among the many views of two strangers, one pair is often alike by chance.
+        """
+        weights = (alike & (self._kept.speaker[:, None] == self._kept.speaker)) * self._share.astype(np.float32)
+        np.fill_diagonal(weights, self._share)
+        means = weights @ self._kept.embedding / weights.sum(1, keepdims=True)
+        return np.sqrt((2 - 2 * means @ means.T).clip(0))
 
     def _typical_distance(self, strangers: Array, seen: float) -> float:
         usual = self._calibration.stranger_distance

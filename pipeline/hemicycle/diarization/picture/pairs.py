@@ -19,8 +19,14 @@ _CROSSTALK = 0.2  # the weight of speech that another voice covers
 _AROUND_SECONDS = 0.5  # an embedding stands for its face from this long before until this long after
 _TRACK_PULL = 0.3  # in seconds: the weight of a track's mean embedding in each of its pairs
 _ONE_PERSON = 0.75  # the length of a track's mean embedding, under which it showed one person after another
-_SHOWN_ODDS = 2.0  # the prior log odds that a voice belongs to someone in the chamber, and is no interpreter's
+_SHOWN_ODDS = 3.5  # the prior log odds that a voice belongs to someone in the chamber, and is no interpreter's
 _TALKER_SHARE = 0.8  # of the moving mouths that are shown during such a voice, those that are its own
+
+# The log odds of a moving mouth whose shot begins and ends with a turn, as cameras follow speakers. With those of
+# motion they stay under what poor timing takes away, so that an interpreter gets no face from them.
+_FOLLOWED = 1.2
+_FOLLOWED_OVERLAP = (0.4, 0.8)  # intersection over union of that speech, at which they begin and are whole
+_FOLLOWED_SECONDS = (2.0, 4.0)  # and the same for its length
 
 _Overlaps = tuple[Array, Array, Array]
 """Rows of a table, segments, and the seconds of clear speech that each two share."""
@@ -89,7 +95,9 @@ class PairScorer:
             return total
 
         spans = self.video.tracks[track]
-        odds = self._lip_odds(pooled(self.video.lips_track, self._with_lips, self._lip_measures), track, speaker)
+        heard = np.bincount(pair, seconds)
+        measures = pooled(self.video.lips_track, self._with_lips, self._lip_measures)
+        odds = self._lip_odds(measures, track, speaker, self._followed(labels, pair, track, heard))
         seen = pooled(self.video.embedding_track, self._with_embeddings, self._counted_points)
         seen += _TRACK_PULL * self._track_means[track]
         embedding, described = self._means(seen)
@@ -98,7 +106,7 @@ class PairScorer:
             spans.end,
             track,
             speaker,
-            heard=np.bincount(pair, seconds),
+            heard=heard,
             odds=odds - np.log1p(_of_rivals(np.exp(odds), spans, speaker)),
             embedding=embedding,
             described=described,
@@ -113,11 +121,20 @@ class PairScorer:
         mean = counted[:, 1:] / counted[:, :1].clip(1e-6)
         return (unit(mean) if self.calibration.recognises else mean).astype(np.float32), counted[:, 0] > 0
 
-    def _lip_odds(self, totals: Array, track: Array, speaker: Array) -> Array:
+    def _followed(self, labels: Array, pair: Array, track: Array, heard: Array) -> Array:
+        """For each pair, from 0 to 1, how nearly its track and its speaker's turns coincide."""
+        turn = np.cumsum(np.diff(labels, prepend=labels[0]) != 0)
+        met_pair, met_turn = np.unique(np.c_[pair, turn[self._with_tracks[1]]], axis=0).T
+        in_turns = np.bincount(met_pair, np.bincount(turn, self.segments.seconds)[met_turn], len(heard))
+        overlap = heard / (in_turns + np.bincount(track, heard)[track] - heard)
+        return np.interp(overlap, _FOLLOWED_OVERLAP, (0, 1)) * np.interp(heard, _FOLLOWED_SECONDS, (0, 1))
+
+    def _lip_odds(self, totals: Array, track: Array, speaker: Array, followed: Array) -> Array:
         watched, motion, stir, steps = (totals[:, :4] + 1e-6).T
         trust = np.minimum(watched / _WATCHED_SECONDS, 1)
         moving = self._prior[track] + trust * speaking.from_motion(motion / watched, stir / watched)
         moving += (1 - trust) * _UNWATCHED
+        moving += _FOLLOWED * followed * moving.clip(0, 1)
         timing = speaking.from_timing(totals[:, 4:] / steps[:, None], steps, self.lag)
         # A voice that keeps time with none of many moving mouths is an interpreter's, whatever one does by chance.
         talker = np.exp(moving.clip(max=0))
