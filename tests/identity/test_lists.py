@@ -109,3 +109,13 @@ def test_a_column_id_that_numbers_the_rows_is_no_official_id(chamber, step):
     rows = (f"{step * number},{row}" for number, row in enumerate(listed(turns, int), 1))
     assert "numbers the rows" in chamber.name("--list", chamber.file("\n".join(["id,name,start", *rows])))
     assert share_named(chamber, "day", turns) > 0.9
+
+
+def test_a_name_that_two_people_have_is_a_conflict_and_stops_no_other(chamber):
+    chamber.label("day", *(turns := sitting(0)))
+    chamber.hear("other", 1, 30)
+    for speaker in (1, 2):
+        chamber.name("Member 2", "--session", "other", "--speaker", speaker, "--official-id", f"m{speaker}")
+    output = chamber.name("--list", chamber.file("\n".join(["name,start", *listed(turns, int)])), "--session", "day")
+    assert "Speaker 3 of day is unnamed, but may be Member 2" in output
+    assert chamber.names("day")[3:5] == ["Member 3", "Member 4"]

@@ -69,6 +69,10 @@ class Editor(Draft):
         self.timeline(speaker[0])
         if self.basis[speaker] == "forgotten" or self.roster.refuses(current := self.owner(speaker), identity):
             return "overruled"
+        if len(bearers := self.roster.bearers(identity.name, identity.official_id)) > 1:
+            if current not in bearers:
+                self.state(Disputed(current, *speaker, identity))
+            return "named" if current in bearers else "conflict"
         known, person, basis = self.roster.identity(current), self._adopt(current, identity), self.basis[speaker]
         if person is None:
             if basis == "user" or (known and known.source == "user"):
@@ -93,6 +97,8 @@ class Editor(Draft):
     def name_recognised(self, person: int, identity: Identity) -> bool:
         """Name a whole person whom reference clips or a portrait match. Returns whether they now have the name."""
         person = self.roster.resolve(person)
+        if len(bearers := self.roster.bearers(identity.name, identity.official_id)) > 1:
+            return person in bearers
         if not self.roster.refuses(person, identity) and (named := self._adopt(person, identity)):
             self.state(Named(named, identity))
             return True

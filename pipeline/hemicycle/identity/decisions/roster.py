@@ -111,17 +111,18 @@ class Roster:
     def with_official_id(self, official_id: str) -> int | None:
         return min(self._index[f"id {official_id}"], default=None)
 
-    def find(self, name: str, official_id: str | None = None) -> int | None:
-        """The official id decides; without one, the name must be one person's."""
+    def bearers(self, name: str, official_id: str | None = None) -> list[int]:
+        """The people whom this may mean. A known official id decides; otherwise they are all of that name."""
         if member := self.member(Identity(name, "user", None, official_id)):
             name, official_id = member.name, member.official_id or official_id
         if official_id and (same := self.with_official_id(official_id)):
-            return same
+            return [same]
         namesakes = sorted(self._index[f"name {name_key(name)}"])
-        possible = [
-            one for one in namesakes if not (official_id and (known := self.identity(one)) and known.official_id)
-        ]
-        if len(possible) > 1:
+        return [one for one in namesakes if not (official_id and (known := self.identity(one)) and known.official_id)]
+
+    def find(self, name: str, official_id: str | None = None) -> int | None:
+        """The only one of the `bearers`, if there is any. Raises if there are several."""
+        if len(possible := self.bearers(name, official_id)) > 1:
             raise UsageError(f"People {possible[0]} and {possible[1]} are both {name}; give an official id")
         return next(iter(possible), None)
 

@@ -85,9 +85,8 @@ def _votes(sittings: Mapping[str, Sitting], found: Mapping[str, Alignment], edit
 
 def _known_people(sittings: Mapping[str, Sitting], editor: Editor) -> dict[int | None, str]:
     """The list's names that the archive has already, by person."""
-    return {
-        editor.roster.find(one.name, one.official_id): one.key for own in sittings.values() for one in own.identities
-    }
+    identities = (one for sitting in sittings.values() for one in sitting.identities)
+    return {person: one.key for one in identities for person in editor.roster.bearers(one.name, one.official_id)}
 
 
 def _hints(
@@ -108,5 +107,5 @@ def _hints(
 def _note_parties(sittings: Mapping[str, Sitting], editor: Editor) -> None:
     for session, sitting in sittings.items():
         for identity, party in sitting.parties.items():
-            if person := editor.roster.find(identity.name, identity.official_id):
-                editor.set_party(person, party, session)
+            if len(bearers := editor.roster.bearers(identity.name, identity.official_id)) == 1:
+                editor.set_party(bearers[0], party, session)
