@@ -118,6 +118,15 @@ def test_an_optional_extractor_does_only_its_own_work_and_keeps_its_table(run_he
     assert len(open_archive(tmp_path / "archive").read_part("peaks", "part-00000")) == 0
 
 
+def test_an_optional_extractors_failure_is_cleared_by_a_run_without_inputs(run_here, excerpt, tmp_path, monkeypatch):
+    add_peaks(monkeypatch)
+    with monkeypatch.context() as broken:
+        broken.setattr(PeakExtractor, "extract", None)
+        assert run_here(excerpt(tmp_path / "a.wav", 0, 4)).failures
+    assert run_here().extended == {"peaks": ["a"]}
+    assert not open_archive(tmp_path / "archive").failures
+
+
 @pytest.mark.slow
 def test_another_voice_model_decodes_no_picture(run_here, sample, toy_voice_model, tmp_path, monkeypatch):
     run_here(sample)

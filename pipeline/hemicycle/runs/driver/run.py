@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.replaced import follow_replacements
@@ -80,7 +81,7 @@ def _work(
     prepare_optional(optional, request.models_folder)
     archive.save_catalog()
     _describe_sessions(archive)
-    failures.trying([*(item.source for item in inputs), *(job.source for job in jobs)])
+    failures.trying([*(item.source for item in inputs), *(job.source for job in chain(jobs, *optional.values()))])
     failures.save(archive, planned.failures)
 
     done = _label(jobs, recipe, request.settings.batch_hours, context, failures)
