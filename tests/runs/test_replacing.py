@@ -218,6 +218,14 @@ def test_a_session_is_held_back_where_the_sound_cannot_tell(decided, run_here, a
         assert time_of(archive, "name = 'Guest' OR person IS NULL") == []
 
 
+def test_a_changed_file_that_is_heard_on_another_channel_is_held_back(run_here, sound, archive, tmp_path):
+    soundfile.write(path := tmp_path / "sitting.wav", np.c_[sound[: 30 * RATE], sound[45 * RATE : 75 * RATE]], RATE)
+    run_here(path, settings={"voice_model": "mfcc", "audio_channel": 0})
+    command("forget", archive, "--person", 1)
+    [failure] = run_here(retag(path), settings={"audio_channel": 1}).failures
+    assert "--same-recording sitting" in failure.reason
+
+
 def outline(samples):
     return Outline.of(samples.astype(np.float32), (0, len(samples) / RATE))
 

@@ -18,6 +18,7 @@ from hemicycle.errors import TransientError
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.sessions import StoredPart
+from hemicycle.media.recording import Recording
 from hemicycle.runs.inputs.recognise import ProbedInput
 
 
@@ -40,6 +41,8 @@ class Replacer:
             return changed(seen, replaces=old.session)
         decided = self._log.recordings(old.session)
         direct = {one: self._by_outline(one, outline) for one in {old.identity, *old.earlier} - {seen.fingerprint}}
+        if _heard(seen.recording) != _heard(old.recording):  # another track of one sitting may be quite unlike it
+            direct = {one: same or None for one, same in direct.items()}
         if (last := direct[old.identity]) is None:
             last = self._without_outline(old, outline)
         if last is None and any(same is None and one in decided for one, same in direct.items()):
@@ -48,10 +51,7 @@ class Replacer:
                 f"that session is left as it was. Add --same-recording {old.session} to keep its names, corrections "
                 f"and erasures, or --new-recording {old.session} to start afresh"
             )
-        maps = {
-            one: chained(old.earlier.get(one, UNCHANGED), last or []) if same is None else same
-            for one, same in direct.items()
-        }
+        maps = {one: same or chained(old.earlier.get(one, UNCHANGED), last or []) for one, same in direct.items()}
         entry = replace(old, file=SourceFile("", "", seen.fingerprint), earlier=maps, erasure=Erasure())
         _report(old.session, [entry.shared_with(one) for one in decided])
         erasure = replace(self._log.with_erasures(entry).erasure, is_pending=False)  # it has no features yet
@@ -73,6 +73,10 @@ class Replacer:
             return UNCHANGED if old.session in self.same else []
         turns = [turn.span for turn in StoredPart(self.archive, old.part).found(old.session)]
         return [(0.0, old.recording.duration, 0.0)] if new and fits_turns(new, turns) else None
+
+
+def _heard(recording: Recording) -> tuple[int, int | None] | None:
+    return (recording.sound.track, recording.sound.channel) if recording.sound else None
 
 
 def _report(session: str, maps: Sequence[TimeMap]) -> None:
