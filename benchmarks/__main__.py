@@ -17,6 +17,7 @@ PARTS = [
     "decoding",
     "interfaces",
     "engines",
+    "costs",
     "queries",
     "interruptions",
     "review",

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import hemicycle as library
-from benchmarks.harness import BENCH, CAMPPLUS, Measurement, heading, hemicycle, made, row, scratch
+from benchmarks.harness import CAMPPLUS, Measurement, heading, hemicycle, made, row, scratch
 from benchmarks.material import SHORT_SECONDS, hour_of_video, short_sessions
 
 _SESSION_COUNTS = (500, 2000)
@@ -12,7 +12,6 @@ _SESSION_COUNTS = (500, 2000)
 
 def main() -> None:
     _engines()
-    _costs()
     _many_sessions()
 
 
@@ -37,21 +36,6 @@ def _engines() -> None:
     heading("An hour of 720p", "Workers", "Seconds", "Start-up", "Against two local workers", "Start-up aside")
     for setup, (whole, start_up) in times.items():
         row(*setup, whole, start_up, whole / pool, (whole - start_up) / (pool - pool_start_up))
-
-
-def _costs() -> None:
-    """What docs/kubernetes.md sizes a cluster by."""
-    heading("For each hour of", "Core-seconds", "Archive, MB", "Largest worker, MB")
-    for name, inputs in {"sound": BENCH / "audio", "720p video": hour_of_video()}.items():
-        with scratch() as folder:
-            run = _run(inputs, folder / "archive", "--workers", 2)
-            archive = library.open_archive(folder / "archive")
-            hours = sum(archive.sessions["duration"].to_pylist()) / 3600
-            stages = {f"{stage}_seconds" for stage in ("extract", "thread", "label")}
-            core_seconds = sum(one["value"] for one in archive.metrics.to_pylist() if one["metric"] in stages)
-            shutil.rmtree(folder / "archive/private/projections")  # these do not grow with the hours
-            stored = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
-            row(name, core_seconds / hours, stored / 1e6 / hours, round(run.worker_mb))
 
 
 def _many_sessions() -> None:
