@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from hemicycle.archive.catalog import SESSIONS_PER_PART
+from hemicycle.archive.catalog import FIRST_PART, SESSIONS_PER_PART
 from hemicycle.archive.entry import Entry, Erasure, SourceFile, digest
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.schemas import SCHEMAS
-from hemicycle.archive.writer import FIRST_PART, table_of, writing
+from hemicycle.archive.writer import table_of, writing
 from hemicycle.core.labelling import Turns
 from hemicycle.core.storage import Place
 from hemicycle.media.probe import probe

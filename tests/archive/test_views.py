@@ -4,7 +4,7 @@ import numpy as np
 
 from hemicycle.archive.queries import query
 from hemicycle.archive.reader import Archive
-from tests.made_up import turns_of
+from tests.made_up import build, turns_of
 from tests.simulated import Sitting, write_archive
 
 
@@ -56,3 +56,9 @@ def test_interruptions_agree_with_a_comparison_of_every_pair(tmp_path):
     sitting = Sitting("a", turns_of(*rows), 1000, {1: 1, 2: 2, 3: 3})
     assert len(expected) > 20
     assert rows_of(tmp_path, [sitting], "SELECT start, interrupter FROM interruptions ORDER BY ALL") == sorted(expected)
+
+
+def test_sessions_without_a_date_are_reported_when_a_range_leaves_them_out(sample, tmp_path, caplog):
+    archive = Archive(build(tmp_path / "archive", sample))
+    assert archive.select(until=date(2024, 12, 31)) == ["first"]
+    assert "lack of a date: 1 session (silent)" in caplog.text

@@ -4,7 +4,8 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from hemicycle.archive.writer import FIRST_PART, table_of, writing
+from hemicycle.archive.catalog import FIRST_PART
+from hemicycle.archive.writer import table_of, writing
 from hemicycle.report.pages import session_link
 from tests.made_up import build, command, turns_of
 from tests.report import reviewing

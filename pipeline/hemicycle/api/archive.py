@@ -38,6 +38,18 @@ def open_archive(uri: Place) -> "OpenArchive":
 class OpenArchive(EditableArchive, NameSources):
     """Each call sees the archive as it is then, so one object serves a whole notebook."""
 
+    sessions: pa.Table
+    turns: pa.Table
+    speakers: pa.Table
+    people: pa.Table
+    shots: pa.Table
+    tracks: pa.Table
+    captions: pa.Table
+    words: pa.Table
+    speeches: pa.Table
+    metrics: pa.Table
+    failures: pa.Table
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *PUBLIC_TABLES]
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from hemicycle.archive.moved import moved_in, without_speakers
+from hemicycle.archive.moved import moved_in
 from hemicycle.archive.part import Part
-from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.reader import Archive, in_sessions, without
 from hemicycle.archive.schemas import FOUND_TURNS
 
 Row = dict[str, Any]
@@ -30,7 +30,7 @@ class StoredSession:
     def table(self, name: str) -> pa.Table:
         rows = self._part.rows(name, self.id)
         if name == _THUMBNAILS and rows:
-            return without_speakers(rows, moved_in(self.table(FOUND_TURNS), self.table("turns")))
+            return without(rows, "speaker", moved_in(self.table(FOUND_TURNS), self.table("turns")))
         return rows
 
     @cached_property

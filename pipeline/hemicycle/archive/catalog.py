@@ -69,6 +69,9 @@ def part_name(number: int) -> str:
     return f"part-{number:05}"
 
 
+FIRST_PART = part_name(0)  # also the only part of a table that has no sessions
+
+
 def _read(file: Location) -> list[Entry]:
     try:
         stored = msgspec.json.decode(file.read(), type=_CatalogFile | list[dict])

@@ -3,8 +3,9 @@
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
+from hemicycle.archive.catalog import FIRST_PART
 from hemicycle.archive.reader import Archive
-from hemicycle.archive.writer import FIRST_PART, Writer, table_of
+from hemicycle.archive.writer import Writer, table_of
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ Their rows are left out when read, and not deleted, so that an undo brings them 
 from collections.abc import Collection
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hemicycle.archive.part import Part
 from hemicycle.archive.reader import Archive
@@ -33,7 +32,3 @@ def mostly_moved(archive: Archive, sessions: Collection[str]) -> set[tuple[str, 
             found, turns = part.rows(FOUND_TURNS, session), part.rows("turns", session)
             moved |= {(session, speaker) for speaker in moved_in(found, turns)}
     return moved
-
-
-def without_speakers(rows: pa.Table, speakers: Collection[int]) -> pa.Table:
-    return rows.filter(pc.invert(pc.is_in(rows["speaker"], pa.array(list(speakers), pa.int32()))))

@@ -7,12 +7,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from msgspec.structs import replace
 
+from hemicycle.archive.catalog import FIRST_PART
 from hemicycle.archive.dictionary import TABLES, meaning_of
 from hemicycle.archive.header import HEADER, Recipe, write_header
 from hemicycle.archive.links import without_secrets
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.schemas import PUBLIC_TABLES, REPORT_FOLDER, SCHEMAS
-from hemicycle.archive.writer import FIRST_PART
 from hemicycle.core.addresses import redact
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError

@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from hemicycle.archive.catalog import Catalog, part_name
+from hemicycle.archive.catalog import FIRST_PART, Catalog
 from hemicycle.archive.damage import REBUILD, Damaged, Missing
 from hemicycle.archive.header import HEADER, Recipe, read_header
 from hemicycle.archive.schemas import LABEL_TABLES, SCHEMAS, conformed, sparse_tables
+from hemicycle.core.progress import counted, log, some
 from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 
@@ -31,10 +33,12 @@ class Archive:
     def __repr__(self) -> str:
         return f"Archive({self.root.uri!r})"
 
-    def __getattr__(self, name: str) -> pa.Table:
-        if name not in SCHEMAS:
-            raise AttributeError(name)
-        return self.table(name)
+    if not TYPE_CHECKING:  # or a type checker would take any misspelt attribute for a table
+
+        def __getattr__(self, name: str) -> pa.Table:
+            if name not in SCHEMAS:
+                raise AttributeError(f"An archive has no method or table {name!r}")
+            return self.table(name)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -69,7 +73,7 @@ class Archive:
         stored |= {table: self.parts(table) for table in sparse_tables() if self.header.is_present}
         for part in sessions:
             absent = [(table, part) for table, own in stored.items() if part not in own]
-            absent += [("people", part)] * (part == part_name(0) and not people)
+            absent += [("people", part)] * (part == FIRST_PART and not people)
             if absent and any(self.read_part("sessions", part)["speakers"].to_pylist()):
                 lost += [one for one in absent if not self.part_file(*one).exists()]  # a run may just have written it
         return lost
@@ -88,11 +92,12 @@ class Archive:
         days = self.days()
         if unknown := [session for session in sessions if session not in days]:
             raise UsageError(f"{self.root} has no finished session {unknown[0]!r}")
-        return [
-            session
-            for session in dict.fromkeys(sessions) or sorted(days)
-            if not (since or until) or ((day := days[session]) and (since or date.min) <= day <= (until or date.max))
-        ]
+        named = list(dict.fromkeys(sessions) or sorted(days))
+        if not (since or until):
+            return named
+        if undated := [session for session in named if not days[session]]:
+            log.warning("Left out for lack of a date: %s (%s)", counted(len(undated), "session"), some(undated))
+        return [one for one in named if (day := days[one]) and (since or date.min) <= day <= (until or date.max)]
 
     def require_known(self, sessions: Iterable[str]) -> None:
         """Raise unless the catalog has each of these, finished or not."""
@@ -130,6 +135,11 @@ class Archive:
         if not parts:
             return SCHEMAS[table].empty_table()
         return pa.concat_tables([self.read_part(table, part) for part in parts])
+
+
+def without(rows: pa.Table, column: str, values: Iterable[object]) -> pa.Table:
+    """The rows that have none of these values in a column."""
+    return rows.filter(pc.invert(pc.is_in(rows[column], pa.array(list(values), rows[column].type))))
 
 
 def in_sessions(rows: pa.Table, sessions: Iterable[str]) -> pa.ChunkedArray:

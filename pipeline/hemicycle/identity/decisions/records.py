@@ -8,12 +8,13 @@ import msgspec
 import numpy as np
 from msgspec import Raw, Struct
 
+from hemicycle.archive.catalog import FIRST_PART
 from hemicycle.archive.damage import Damaged, Missing
 from hemicycle.archive.lease import Lease
 from hemicycle.archive.migrations import FIRST_SPACE
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.store import UNREADABLE
-from hemicycle.archive.writer import FIRST_PART, Writer, refuse_copy
+from hemicycle.archive.writer import Writer, refuse_copy
 from hemicycle.core.intervals import Intervals
 from hemicycle.core.progress import log
 from hemicycle.core.rows import Array, pack, unpack

@@ -1,8 +1,4 @@
-"""How alike two voiceprints are, and how alike is enough, measured on the archive itself.
-
-Two speakers of one session are nearly always two people. Their similarity shows what strangers reach with this voice
-model, in these rooms and among these voices.
-"""
+"""How alike two voiceprints are, and how alike is enough, measured on the archive itself."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,15 +9,15 @@ import numpy as np
 from hemicycle.core.flsd import Projection, Scatter, solve
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
+from hemicycle.identity.linking.strangers import stranger_scores
 from hemicycle.models.calibration import VoiceCalibration
 
 _SAMPLES_PER_DIMENSION = 3  # with this many, the within-thread scatter is half trusted
 _QUANTILES = (0.9, 0.99)  # of strangers' similarity; the tail beyond is taken to be normal in Fisher's z
 _FEW_PAIRS = 50  # the usual quantiles count as much as this many pairs
-_MOST_PAIRS = 200_000
 _CLEAR_SECONDS = 5.0  # a shorter speaker is mostly noise, and would make strangers look less alike than they are
 _LEAST_RISE = 0.2  # in z, from the median to the first quantile: a few pairs can show that all voices come out alike
-_DOUBT = 0.1  # this far below the least threshold, two voices are plainly two
+_UNLIKE_MARGIN = 0.1  # this far below the least threshold, two voices are plainly two
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +42,10 @@ class Calibration:
 
     def calibrated(self, sessions: Iterable[tuple[Array, Array]]) -> "Calibration":
         """`sessions` has the placed voiceprints and the seconds of each session's speakers."""
-        similarities, count = [np.empty(0)], 0
-        for placed, seconds in sessions:
-            clear = placed[seconds >= _CLEAR_SECONDS]
-            similarities.append(similarity(clear, clear)[np.triu_indices(len(clear), 1)])
-            if (count := count + len(similarities[-1])) > _MOST_PAIRS:
-                break
-        if not count:
+        found = stranger_scores(placed[seconds >= _CLEAR_SECONDS, :-1] for placed, seconds in sessions)
+        if not len(found):
             return self
-        found, trust = np.arctanh(np.concatenate(similarities).clip(-0.9999, 0.9999)), count / (count + _FEW_PAIRS)
+        trust = len(found) / (len(found) + _FEW_PAIRS)
         high, higher = trust * np.quantile(found, _QUANTILES) + (1 - trust) * np.array(self.model.stranger_quantiles)
         shortfall = max(float(np.median(found)) + _LEAST_RISE - high, 0)
         return replace(self, strangers=(high + shortfall, higher + shortfall))
@@ -67,7 +58,7 @@ class Calibration:
         return max(float(reached), self.model.least_link)
 
     def are_unlike(self, first: Array, second: Array) -> bool:
-        return bool(similarity(first, second) < self.model.least_link - _DOUBT)
+        return bool(similarity(first, second) < self.model.least_link - _UNLIKE_MARGIN)
 
     def are_near(self, first: Array, second: Array) -> bool:
         """Cepstra are placed around the archive's mean, from which quite different voices can lie the same way."""

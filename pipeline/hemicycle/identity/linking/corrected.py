@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from hemicycle.archive.reader import without
 from hemicycle.archive.schemas import FOUND_TURNS, SCHEMAS, speaker_tables
 from hemicycle.archive.timelines import totals
 from hemicycle.archive.writer import SCORE_METRICS, Writer, table_of
@@ -40,7 +40,7 @@ def write_corrections(archive: Writer, stored: StoredPart, replays: Mapping[str,
     for session, replay in changed.items():
         if not part.rows(FOUND_TURNS, session) and replay.found:
             changes[FOUND_TURNS][session] = part.rows("turns", session)
-        if len(unscored := _without(rows := part.rows("metrics", session), "metric", HEADINGS)) < len(rows):
+        if len(unscored := without(rows := part.rows("metrics", session), "metric", HEADINGS)) < len(rows):
             changes["metrics"][session] = unscored
         speakers = {(session, row["speaker"]): row for row in part.rows("speakers", session).to_pylist()}
         if len(all_speakers := speaker_rows(session, replay) | speakers) > len(speakers):
@@ -68,13 +68,9 @@ def turns_table(session: str, turns: Iterable[ReplayedTurn]) -> pa.Table:
 
 
 def _less_forgotten(table: str, rows: pa.Table, replay: Replay) -> pa.Table:
-    rows = _without(rows, "speaker", replay.found_as_forgotten())
+    rows = without(rows, "speaker", replay.found_as_forgotten())
     if table != "private/points":
         return rows
     spans = as_rows(zip(rows["start"].to_pylist(), rows["end"].to_pylist(), strict=True))
     heard = as_rows(span for own in replay.forgotten().values() for span in own)
     return rows.filter(pa.array(~touches(spans, heard), pa.bool_()))
-
-
-def _without(rows: pa.Table, column: str, values: Iterable[object]) -> pa.Table:
-    return rows.filter(pc.invert(pc.is_in(rows[column], pa.array(list(values), rows[column].type))))

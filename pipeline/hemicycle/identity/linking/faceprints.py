@@ -1,7 +1,4 @@
-"""What two faceprints add to the similarity of two voices.
-
-Two speakers of one session are nearly always two people, so their faceprints show what strangers reach in this archive.
-"""
+"""What two faceprints add to the similarity of two voices, by how far they are beyond strangers'."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,9 +11,9 @@ from hemicycle.archive.moved import mostly_moved
 from hemicycle.archive.reader import Archive
 from hemicycle.core.rows import Array
 from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.linking.strangers import fisher_z, stranger_scores
 
 _USUAL_STRANGERS = 0.1, 0.1  # SFace's median and deviation, in Fisher's z. An archive can only raise them
-_MOST_PAIRS = 200_000
 _QUARTILE = 0.6745  # of the standard normal distribution
 # By how many deviations two faces are more alike than strangers', and the voice similarity that this is worth. One
 # person's faces from two occasions are 3 to 8 apart, and from one camera 10 or more. Even those need voices that are
@@ -51,24 +48,15 @@ class FaceEvidence:
         sessions = defaultdict(list)
         for (session, _), faceprint in faceprints.items():
             sessions[session].append(faceprint)
-        cosines, count = [], 0
-        for faces in map(np.array, reversed(sessions.values())):
-            cosines.append((faces @ faces.T)[np.triu_indices(len(faces), 1)])
-            if (count := count + len(cosines[-1])) > _MOST_PAIRS:
-                break
-        if not count:
+        if not len(scores := stranger_scores(map(np.array, reversed(sessions.values())))):
             return FaceEvidence(width)
-        median, upper = np.quantile(_fisher(np.concatenate(cosines)), (0.5, 0.75))
+        median, upper = np.quantile(scores, (0.5, 0.75))
         return FaceEvidence(width, *np.maximum((median, (upper - median) / _QUARTILE), _USUAL_STRANGERS))
 
     def bonus(self, first: Array, second: Array) -> Array:
         """(n, m) to add to the voices' similarity, for rows of mean faceprints. A row of zeros is an unseen person."""
         seen, others = np.flatnonzero(first.any(1)), np.flatnonzero(second.any(1))
         bonus = np.zeros((len(first), len(second)), np.float32)
-        deviations = (_fisher(first[seen] @ second[others].T) - self.median) / self.deviation
+        deviations = (fisher_z(first[seen] @ second[others].T) - self.median) / self.deviation
         bonus[np.ix_(seen, others)] = np.interp(deviations, _DEVIATIONS, _WORTH)
         return bonus
-
-
-def _fisher(cosines: Array) -> Array:
-    return np.arctanh(cosines.clip(-0.9999, 0.9999))

@@ -49,7 +49,7 @@ class Group:
             weight = min(seconds, _FULL_SECONDS)
             self.total, self.weight, self.count = self.total + weight * placed, self.weight + weight, self.count + 1
 
-    def see(self, faceprint: Array) -> None:
+    def add_faceprint(self, faceprint: Array) -> None:
         self.face_total, self.faces = self.face_total + faceprint, self.faces + 1
 
     def admit(self, speaker: Speaker, rivals: Iterable[Speaker]) -> None:

@@ -157,7 +157,7 @@ class _Linker:
             for row in self.archive.table("speakers").select(["session", "speaker", "person"]).to_pylist():
                 speaker, person = (row["session"], row["speaker"]), roster.resolve(row["person"])
                 if speaker in self._faceprints and speaker not in self.rows and person in people:
-                    people[person].see(self._faceprints[speaker])
+                    people[person].add_faceprint(self._faceprints[speaker])
         for speaker, row in self.rows.items():
             if (person := roster.resolve(row["person"])) is not None:
                 group = people.setdefault(person, Group(person=person))
@@ -177,5 +177,5 @@ class _Linker:
         if (placed := self._voices.placed.get(speaker)) is not None:
             group.add_voiceprint(placed, self.rows[speaker]["seconds"])
         if speaker in self._faceprints:
-            group.see(self._faceprints[speaker])
+            group.add_faceprint(self._faceprints[speaker])
         return group

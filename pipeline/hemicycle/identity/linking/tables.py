@@ -7,9 +7,10 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hemicycle.archive.reader import in_sessions
+from hemicycle.archive.catalog import FIRST_PART
+from hemicycle.archive.reader import in_sessions, without
 from hemicycle.archive.schemas import SCHEMAS
-from hemicycle.archive.writer import FIRST_PART, Writer, table_of
+from hemicycle.archive.writer import Writer, table_of
 from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.linking.corrected import SpeakerRows
 from hemicycle.identity.sources.captions.table import tabulate_people
@@ -29,9 +30,7 @@ def write_people(
         new_rows[archive.catalog[session].part].append(row)
     for part in sorted({*archive.parts("speakers"), *new_rows}):
         old = archive.read_part("speakers", part).cast(SCHEMAS["speakers"])
-        rows = pa.concat_tables(
-            [old.filter(pc.invert(in_sessions(old, replayed))), table_of("speakers", new_rows[part])]
-        )
+        rows = pa.concat_tables([without(old, "session", replayed), table_of("speakers", new_rows[part])])
         is_finished = in_sessions(rows, days)
         spoken.append(finished := _with_standings(rows.filter(is_finished), standing))
         new = pa.concat_tables([finished, rows.filter(pc.invert(is_finished))])

@@ -1,9 +1,8 @@
 """The tables as they will be, for decisions that were saved while a run held the archive."""
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.archive.reader import Archive, without
 from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.edit import reading
 from hemicycle.identity.linking.corrected import speaker_rows, turns_table
@@ -36,7 +35,7 @@ def with_pending_decisions(archive: Archive) -> Archive:
     for part, own in archive.catalog.by_part(replays).items():
         old = archive.read_part("turns", part)
         new = [turns_table(session, replays[session].turns) for session in own]
-        preview.write_part("turns", part, pa.concat_tables([old.filter(pc.invert(in_sessions(old, own))), *new]))
+        preview.write_part("turns", part, pa.concat_tables([without(old, "session", own), *new]))
     speakers = {key: row for session, one in replays.items() for key, row in speaker_rows(session, one).items()}
     write_people(preview, replays, speakers, editor.roster, archive.days())  # type: ignore[arg-type]
     return preview
