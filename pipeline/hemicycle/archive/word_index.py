@@ -34,7 +34,7 @@ def index_bytes(words: pa.Table) -> bytes:
     vocabulary, term, found = _all_postings(words)
     order = np.argsort(term, kind="stable")
     column = pa.DictionaryArray.from_arrays(term[order], pa.array(vocabulary, pa.string())).cast(pa.string())
-    counts = {"sessions": json.dumps(rows_by_session(words))}
+    counts = {"sessions": json.dumps(row_counts(words))}
     buffer = pa.BufferOutputStream()
     pq.write_table(
         pa.table({"term": column, "position": found.position[order], "row": found.row[order]}, metadata=counts),
@@ -48,13 +48,13 @@ def index_bytes(words: pa.Table) -> bytes:
     return bytes(buffer.getvalue())
 
 
-def rows_by_session(words: pa.Table) -> dict[str, int]:
+def row_counts(words: pa.Table) -> dict[str, int]:
     """How many rows each session has, in the part's order."""
     return {session: len(own) for session, own in by_session(words)}
 
 
 def indexed_sessions(index: pq.ParquetFile) -> dict[str, int]:
-    """The `rows_by_session` of the words that were indexed."""
+    """The `row_counts` of the words that were indexed."""
     return dict(json.loads(index.metadata.metadata[b"sessions"]))
 
 
