@@ -7,8 +7,9 @@ import csv
 import json
 import resource
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
+from itertools import product
 from pathlib import Path
 
 import click
@@ -30,7 +31,7 @@ from tests.simulated import Sitting, random_turns, write_archive
 
 CATALAN = sorted((BENCH / "real").glob("catalonia-*.opus"))
 REAL = sorted(path for path in (BENCH / "real").glob("*") if path.suffix != ".rttm")
-DEBATE, PLENARY = BENCH / "audio/debate.opus", BENCH / "audio/plenary-1.opus"
+DEBATE, PLENARY = BENCH / "audio/debate.opus", BENCH / "audio/plenary-2.opus"
 OFFICES = {  # the references' labels, as the records have them
     "presidenta": "La presidenta",
     "vicepresidenta_primera": "La vicepresidenta primera",
@@ -153,6 +154,20 @@ def named(archive: Path, files: Iterable[Path], among: set[str]) -> tuple[float,
     return 100 * right / wanted, 100 * wrong / speech
 
 
+def scored(archive: Path, files: Sequence[Path], among: set[str]) -> tuple[float, float]:
+    """The same by `score_names.py`, as for other sources of names: it forgives 0.25 s around each change of speaker."""
+    labels = {label: "_".join(OFFICES.get(label, label).split()) for file in files for label in reference(file)}
+    with scratch() as place:
+        for file in files:
+            lines = map(str.split, file.with_suffix(".rttm").read_text().splitlines())
+            renamed = (" ".join([*fields[:7], labels[fields[7]], *fields[8:]]) for fields in lines)
+            (place / f"{file.stem}.rttm").write_text("\n".join(renamed))
+        hemicycle("export", archive, "--format", "rttm", "--label", "person", "--to", place / "found")
+        wanted = ("_".join(name.split()) for name in among)
+        words = measure(sys.executable, BENCH / "score_names.py", place, place / "found", *wanted).output.split()
+    return float(words[2]), float(words[5])
+
+
 def record(model: str) -> None:
     """The archive is kept, as transcribing it is slow."""
     archive = MADE / f"words-{Path(model).name}"
@@ -162,21 +177,23 @@ def record(model: str) -> None:
         right, total = np.sum([rightly_given(archive, file) for file in files], axis=0)
         row(name, 100 * right / total)
 
-    heading("Record", "Named rightly, %", "Wrongly, %")
+    heading("Record", "Named rightly, %", "Wrongly, %", "Rightly, with no collar", "Wrongly, with no collar")
     with scratch() as place:
-        for seed in range(3):
-            among = made_record(archive, PLENARY, place / "plenary.csv", seed)
-            hemicycle("name", archive, "--record", place / "plenary.csv")
-            row(f"plenary-1, seed {seed}", *named(archive, [PLENARY], among))
+
+        def try_record(title: str, record: Path, files: Sequence[Path], among: set[str]) -> None:
+            hemicycle("name", archive, "--record", record)
+            row(title, *scored(archive, files, among), *named(archive, files, among))
             hemicycle("undo", archive)
-        hemicycle("name", archive, "--record", BENCH / "records")
-        row("Catalan speeches", *named(archive, CATALAN, set(OFFICES.values())))
-        hemicycle("undo", archive)
+
+        for file, seed in product((DEBATE, PLENARY), range(3)):
+            among = made_record(archive, file, place / "record.csv", seed)
+            try_record(f"{file.stem}, seed {seed}", place / "record.csv", [file], among)
+        try_record("Catalan speeches", BENCH / "records", CATALAN, set(OFFICES.values()))
 
         hemicycle("export", archive, "--format", "nemo", "--to", place)
         clips = list(map(json.loads, (place / "manifest.json").read_text().splitlines()))
     heading("Corpus of", "Speech in clips of 1 to 30 s, %")
-    for name, files in (("debate", [DEBATE]), ("plenary-1", [PLENARY]), ("real/", REAL)):
+    for name, files in (("debate", [DEBATE]), ("plenary-2", [PLENARY]), ("real/", REAL)):
         kept = total = 0.0
         for file in files:
             spoken = united(span for own in reference(file).values() for span in own)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,7 @@ _LEADING_SHARE = 0.75  # of a speaker's votes, for one name
 _REPORTED_SHARE = 0.5  # of a speaker's words that lie in that person's speeches
 _REPORTED_SHARE_OF_MAIN = 0.1  # the same, for the speaker who has most of that person's votes
 _FEWEST_TO_MOVE = 8  # words that agree, for a stretch to be taken from its speaker
+_FEWEST_AT_EDGE = 2  # the same, where it begins or ends a speech that goes on in the right voice
 
 
 def orator(speech: RecordedSpeech) -> str:
@@ -52,12 +54,24 @@ def named_speakers(speeches: Sequence[TimedSpeech], words: HeardWords) -> dict[i
 def misplaced(
     speeches: Sequence[TimedSpeech], words: HeardWords, named: Mapping[int, RecordedSpeech]
 ) -> Iterator[tuple[int, Interval, RecordedSpeech]]:
-    """Stretches in which a speaker says someone else's speech, as where two voices were taken for one."""
+    """Stretches in which a speaker says someone else's speech.
+
+    Either two voices were taken for one, or a change of speaker was placed a few words early or late.
+    """
+    orators = {speaker: orator(speech) for speaker, speech in named.items()}
     for one in (one for one in speeches if one.speech.name):
         first, after = np.searchsorted(words.start, [one.start, one.end])
-        changes = first + 1 + np.flatnonzero(np.diff(words.speaker[first:after]))
-        for low, high in zip([first, *changes], [*changes, after], strict=True):
-            if np.ptp(np.searchsorted(one.matched, [low, high])) >= _FEWEST_TO_MOVE:
-                speaker = int(words.speaker[low])
-                if speaker != NOBODY and (speaker not in named or orator(named[speaker]) != orator(one.speech)):
-                    yield speaker, (float(words.start[low]), float(words.end[high - 1])), one.speech
+        edges = [first, *(first + 1 + np.flatnonzero(np.diff(words.speaker[first:after]))), after]
+        runs = [(int(words.speaker[low]), low, high) for low, high in pairwise(edges) if low < high]
+        is_own = [orators.get(speaker) == orator(one.speech) for speaker, _, _ in runs]
+        for at, (speaker, low, high) in enumerate(runs):
+            matched = one.matched[slice(*np.searchsorted(one.matched, [low, high]))]
+            if speaker == NOBODY or is_own[at]:
+                continue
+            if len(matched) >= _FEWEST_TO_MOVE:
+                yield speaker, (float(words.start[low]), float(words.end[high - 1])), one.speech
+            elif len(matched) >= _FEWEST_AT_EDGE and len(runs) > 1:
+                if at == 0 and is_own[1] and high - matched[0] <= 2 * len(matched):
+                    yield speaker, (float(words.start[matched[0]]), float(words.end[high - 1])), one.speech
+                elif at == len(runs) - 1 and is_own[-2] and matched[-1] + 1 - low <= 2 * len(matched):
+                    yield speaker, (float(words.start[low]), float(words.end[matched[-1]])), one.speech
