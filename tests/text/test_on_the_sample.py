@@ -168,6 +168,12 @@ def test_a_record_names_speakers_and_times_its_speeches(run_here, recording, tra
     command("export", archive, "--format", "txt", "--official", "--label", "person", "--to", tmp_path)
     assert f"Member 2: {edited}" in (tmp_path / "monday.txt").read_text()
 
+    assert "already" in command("name", archive, "--record", tmp_path / "record.csv").stdout
+    command("name", archive, "--record", record_file(tmp_path, "final.csv"))  # which changes no name
+    for number, texts in ((2, [CHAIR, edited]), (1, []), (4, [CHAIR, edited])):
+        command("undo", archive, number)
+        assert open_archive(archive).speeches["text"].to_pylist() == texts
+
     command("forget", archive, "--person", "Member 2")
     command("name", archive, "--record", tmp_path / "record.csv")
     assert not holds(archive, "Member 2") and not holds(archive, "bus station")

@@ -49,7 +49,7 @@ def _followed(table: str, rows: pa.Table, entry: Entry) -> pa.Table:
     if not entry.replacement or entry.replacement.times[table] != _times(rows):
         return rows
     moved = _moved(rows, entry.shared_with(entry.replacement.former))
-    if len(moved) < len(rows) and not (table == "words" and entry.choices.get("transcribe")):
+    if len(moved) < len(rows) and table in _REMEDIES and not (table == "words" and entry.choices.get("transcribe")):
         counts = len(rows) - len(moved), len(rows), table, _REMEDIES[table]
         log.warning("Session %s has changed, and lost %d of its %d %s, until %s", entry.session, *counts)
     return moved

@@ -8,12 +8,14 @@ import pyarrow as pa
 
 FORMAT_VERSION = 2
 FOUND_TURNS = "private/found"  # the turns as the method found them, on which decisions are replayed
+RECORDED_SPEECHES = "private/recorded"  # the speeches of every record, also those that were replaced or undone
 REPORT_FOLDER = "private/report"  # it holds voices and faces, so it belongs where `forget` reaches
 
 _TEXT, _REAL, _COUNT = pa.string(), pa.float64(), pa.int32()
 _SPAN = [("session", _TEXT), ("start", _REAL), ("end", _REAL)]
 _SPEAKER = [("session", _TEXT), ("speaker", _COUNT)]
 _TURN = [*_SPAN, ("speaker", _COUNT), ("confidence", _REAL), ("on_screen", pa.bool_())]
+_SPEECH = [*_SPAN, ("speaker", _COUNT), ("text", _TEXT), ("record", _TEXT), ("number", _COUNT), ("agreement", _REAL)]
 _VECTOR = pa.list_(pa.float32())
 
 _COLUMNS = {
@@ -69,14 +71,7 @@ _COLUMNS = {
         ("person", _COUNT),
     ],
     "words": [*_SPAN, ("word", _TEXT), ("speaker", _COUNT), ("probability", _REAL), ("language", _TEXT)],
-    "speeches": [
-        *_SPAN,
-        ("speaker", _COUNT),
-        ("text", _TEXT),
-        ("record", _TEXT),
-        ("number", _COUNT),
-        ("agreement", _REAL),
-    ],
+    "speeches": _SPEECH,
     "metrics": [("session", _TEXT), ("metric", _TEXT), ("value", _REAL)],
     "failures": [
         ("source", _TEXT),
@@ -88,6 +83,7 @@ _COLUMNS = {
         ("stamp", _TEXT),
     ],
     FOUND_TURNS: _TURN,
+    RECORDED_SPEECHES: [*_SPEECH, ("decision", _COUNT)],
     "private/prints": [*_SPEAKER, ("voiceprint", _VECTOR), ("space", _TEXT)],
     "private/faceprints": [*_SPEAKER, ("faceprint", _VECTOR), ("space", _TEXT)],
     "private/thumbnails": [*_SPEAKER, ("jpeg", pa.binary())],
@@ -131,7 +127,7 @@ def optional_tables() -> list[str]:
 
 def sparse_tables() -> list[str]:
     """Public tables in which a session may have no rows. Each part has a file all the same, so that a loss shows."""
-    return ["shots", "tracks", *optional_tables()]
+    return ["shots", "tracks", *(table for table in optional_tables() if table in PUBLIC_TABLES)]
 
 
 def conformed(table: str, rows: pa.Table) -> pa.Table:

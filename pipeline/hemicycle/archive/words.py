@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hemicycle.archive.schemas import RECORDED_SPEECHES
 from hemicycle.core.floor import WORD_REACH_SECONDS, closeness, main_speakers, speakers_of_words
 from hemicycle.core.intervals import Intervals, as_rows, less, united
 from hemicycle.core.labelling import NOBODY, Turns
 from hemicycle.core.rows import Array, Rows, coinciding, touches
 from hemicycle.core.terms import ends_sentence, joined
 
-SPOKEN_TABLES = ("words", "speeches")
+SPOKEN_TABLES = ("words", "speeches", RECORDED_SPEECHES)
 
 _ERASED_SHARE = 0.2  # of an official speech, for it to go with a forgotten voice. A heckle does not take it
 _PARAGRAPH_WORDS = 80  # after which the next full stop ends a paragraph
@@ -72,7 +73,7 @@ def less_erased(table: str, rows: pa.Table, turns: Turns, erased: Intervals) -> 
         _, to_erased = closeness(spans, as_rows(erased), WORD_REACH_SECONDS)
         _, to_others = closeness(spans, others, WORD_REACH_SECONDS)
         goes = (to_erased > 0) | (np.isfinite(to_erased) & (to_erased >= to_others))
-    elif table == "speeches":
+    elif table in SPOKEN_TABLES:
         row, _, shared = coinciding(spans, as_rows(erased))
         goes = np.bincount(row, shared, len(spans)) >= _ERASED_SHARE * spans.seconds
     else:

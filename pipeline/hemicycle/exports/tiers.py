@@ -10,7 +10,7 @@ from hemicycle.core.terms import ends_sentence, joined
 from hemicycle.exports.labelled import LabelledSession
 from hemicycle.exports.tei import xml_text
 
-Entry = tuple[int, int, str]  # start and end in milliseconds, and text
+Annotation = tuple[int, int, str]  # start and end in milliseconds, and text
 
 
 def textgrid(session: LabelledSession) -> bytes:
@@ -47,7 +47,7 @@ def eaf(session: LabelledSession) -> bytes:
     return bytes(tostring(Elan.to_adocument(document), "UTF-8", xml_declaration=True))
 
 
-def _word_tiers(session: LabelledSession) -> dict[str, list[Entry]]:
+def _word_tiers(session: LabelledSession) -> dict[str, list[Annotation]]:
     columns = session.words.select(["speaker", "start", "end", "word"]).to_pydict().values()
     words = ((f"{session.label(speaker)} (words)", *rest) for speaker, *rest in zip(*columns, strict=True))
     return _tiers(words, keeps_all=True)  # type: ignore[arg-type]
@@ -63,9 +63,9 @@ def _sentences(session: LabelledSession) -> Iterator[tuple[str, float, float, st
                 first = after
 
 
-def _tiers(entries: Iterable[tuple[str, float, float, str]], keeps_all: bool) -> dict[str, list[Entry]]:
+def _tiers(entries: Iterable[tuple[str, float, float, str]], keeps_all: bool) -> dict[str, list[Annotation]]:
     """An entry that overlaps the one before starts later. If nothing is left of it, it goes or gets a millisecond."""
-    tiers: dict[str, list[Entry]] = {}
+    tiers: dict[str, list[Annotation]] = {}
     for name, start, end, text in entries:
         own = tiers.setdefault(name, [])
         first, last = max(round(start * 1000), own[-1][1] if own else 0), round(end * 1000)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hemicycle.core.floor import closeness
+from hemicycle.core.floor import WORD_REACH_SECONDS, closeness
 from hemicycle.core.intervals import Interval, Intervals, less, united
 from hemicycle.core.labelling import Turns
 from hemicycle.core.rows import Array, Rows
@@ -50,7 +50,7 @@ def solos(turns: Turns, erased: Intervals, words: Rows, speakers: Array, limits:
     owner = np.full(len(words), -1)
     for speaker in np.unique(turns.speaker):
         own, said = np.flatnonzero(turns.speaker == speaker), speakers == speaker
-        owner[said] = np.r_[own, -1][closeness(words[said], turns[own], reach=1)[0]]
+        owner[said] = np.r_[own, -1][closeness(words[said], turns[own], WORD_REACH_SECONDS)[0]]
     order = np.argsort(owner, kind="stable")
     bounds = np.searchsorted(owner[order], np.arange(len(turns) + 1))
     for turn in np.flatnonzero(turns.confidence >= limits.min_confidence).tolist():

@@ -30,7 +30,7 @@ def _from_records(archive: str, given: dict[str, Any]) -> None:
         click.echo(f"No words to align with in {counted(len(result.wordless), 'session')}: {some(result.wordless)}")
     if not result.sessions:
         raise SystemExit(1)
-    click.echo(result.change if result.change.number else "The speeches are saved. No name changed.")
+    click.echo(result.change if result.change.number else "The archive had these speeches and names already.")
     show_tally(archive)
 
 

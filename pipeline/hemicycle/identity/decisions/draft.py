@@ -123,6 +123,11 @@ class Draft:
         self._changes_speakers |= replay.during(near) != before
         self._enter_session(session, replay)
 
+    def concern(self, session: str) -> None:
+        """Make it a decision about this session, even if it changes no speaker or turn."""
+        self._claims.setdefault(session, [])
+        self._changes_speakers = True
+
     def watch(self, sessions: Iterable[str]) -> None:
         """Note these sessions' counts as they are now, for `effects`."""
         for session in sessions:

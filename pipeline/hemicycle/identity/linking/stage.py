@@ -28,6 +28,7 @@ from hemicycle.identity.linking.faceprints import FaceEvidence, read_faceprints
 from hemicycle.identity.linking.groups import Group
 from hemicycle.identity.linking.tables import write_people
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
+from hemicycle.identity.sources.records.texts import publish_texts
 
 
 def link(archive: Writer) -> None:
@@ -117,6 +118,7 @@ class _Linker:
             self._note(session, replayed, stored)
         write_corrections(self.archive, stored, replays)
         erase_more(self.archive, self.log, replays)
+        publish_texts(self.archive, self.log, stored.part, sessions)
 
     def _note(self, session: str, replayed: Replayed, stored: StoredPart) -> None:
         replay, seen = replayed.replay, stored.seen(session)

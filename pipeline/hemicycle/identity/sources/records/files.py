@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from hemicycle.core.folders import files_at
+from hemicycle.core.spreadsheet.sheets import WORKBOOK_SUFFIXES
 from hemicycle.core.spreadsheet.tables import read_rows
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
@@ -12,7 +13,7 @@ from hemicycle.identity.sources.records.markup import parsed
 from hemicycle.identity.sources.records.parlamint import Persons, persons_in, read_parlamint
 from hemicycle.identity.sources.records.record import Record, RecordedSpeech, from_label, is_chair
 
-_XML, _SHEETS = (".xml", ".akn", ".tei"), (".csv", ".tsv", ".xlsx", ".ods")
+_XML, _SHEETS = (".xml", ".akn", ".tei"), (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _HEADINGS = {
     "name": ("speaker", "speaker name", "member", "who"),
     "text": ("speech", "content", "transcript"),

@@ -1,14 +1,12 @@
 """Naming speakers from official records, and keeping each speech's times and text."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-
-import pyarrow as pa
 
 from hemicycle.archive.by_session import StoredSession, sessions_by_part
 from hemicycle.archive.words import numbers_in, spans_in
-from hemicycle.archive.writer import table_of, writing
+from hemicycle.archive.writer import writing
 from hemicycle.core.intervals import Interval
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.progress import Progress, counted
@@ -24,6 +22,7 @@ from hemicycle.identity.sources.records.files import RecordFiles
 from hemicycle.identity.sources.records.matching import RecordMatcher
 from hemicycle.identity.sources.records.offices import OfficeHolders
 from hemicycle.identity.sources.records.record import Record, RecordedSpeech, is_office
+from hemicycle.identity.sources.records.texts import Row, replaced_by, save_texts
 from hemicycle.identity.sources.records.timing import HeardWords, TimedSpeech
 from hemicycle.identity.sources.records.voting import misplaced, named_speakers, orator
 
@@ -52,23 +51,25 @@ def name_from_records(archive: Place, place: Place, sessions: Sequence[str], pro
     """Align the record or records at `place` with these sessions, or with all. The names make one decision."""
     source = Location.of(place)
     matcher = RecordMatcher(RecordFiles(source))
-    reports, wordless, tables = [], [], dict[str, pa.Table]()
-    with writing(archive) as writer:
-        with editing(writer, "record") as editor:
-            chosen, offices = writer.select(sessions), OfficeHolders(editor)
-            progress.begin(f"Aligning {counted(len(matcher.files), 'record')} with the words", len(chosen))
-            for session in (one for part in sessions_by_part(writer, chosen, ["words", "speeches"]) for one in part):
-                if not len(words := _heard(session)):
-                    wordless.append(session.id)
-                elif found := matcher.speeches(words, session.facts["date"]):
-                    reports.append(_name_session(editor, offices, session.id, found, words))
-                    tables[session.id] = table_of("speeches", _rows(session, found))
-                progress.advance()
-            if len(wordless) == len(chosen):
-                raise UsageError("A record needs words to align with; add them by `run --transcribe` or --transcripts")
-            named = sum(report.verdicts["named"] for report in reports)
-            editor.describe(f"Named {counted(named, 'speaker')} from {source.name}")
-        writer.replace_rows("speeches", tables)
+    reports, wordless, texts = [], [], dict[str, list[Row]]()
+    with writing(archive) as writer, editing(writer, "record") as editor:
+        chosen, offices = writer.select(sessions), OfficeHolders(editor)
+        progress.begin(f"Aligning {counted(len(matcher.files), 'record')} with the words", len(chosen))
+        for session in (one for part in sessions_by_part(writer, chosen, ["words", "speeches"]) for one in part):
+            if not len(words := _heard(session)):
+                wordless.append(session.id)
+            elif found := matcher.speeches(words, session.facts["date"]):
+                reports.append(_name_session(editor, offices, session.id, found, words))
+                texts[session.id] = [_row(session.id, *one) for one in found]
+                present = session.table("speeches").drop_columns("speaker").to_pylist()
+                if replaced_by(present, texts[session.id]) != present:
+                    editor.concern(session.id)
+            progress.advance()
+        if len(wordless) == len(chosen):
+            raise UsageError("A record needs words to align with; add them by `run --transcribe` or --transcripts")
+        named = sum(report.verdicts["named"] for report in reports)
+        editor.describe(f"Named {counted(named, 'speaker')} from {source.name}")
+        save_texts(writer, editor.decision.number, texts)
     return RecordResult(
         reports, [file.name for file in matcher.files if file not in matcher.used], wordless, editor.change
     )
@@ -80,18 +81,9 @@ def _heard(session: StoredSession) -> HeardWords:
     return HeardWords(spans.start, spans.end, words["word"].to_pylist(), numbers_in(words["speaker"].fill_null(NOBODY)))
 
 
-def _rows(session: StoredSession, found: Sequence[tuple[Record, TimedSpeech]]) -> Iterator[dict[str, object]]:
-    """Speeches that other records gave to other parts of the session stay."""
-    names, first, last = {record.name for record, _ in found}, found[0][1].start, found[-1][1].end
-    rows = [
-        row
-        for row in session.table("speeches").to_pylist()
-        if row["record"] not in names and not first < (row["start"] + row["end"]) / 2 < last
-    ]
-    for record, one in found:
-        timed = {"session": session.id, "start": one.start, "end": one.end, "agreement": round(one.agreement, 3)}
-        rows.append(timed | {"text": one.text, "record": record.name, "number": one.number})
-    return iter(sorted(rows, key=lambda row: row["start"]))
+def _row(session: str, record: Record, one: TimedSpeech) -> Row:
+    timed = {"session": session, "start": one.start, "end": one.end, "agreement": round(one.agreement, 3)}
+    return timed | {"text": one.text, "record": record.name, "number": one.number}
 
 
 def _name_session(
