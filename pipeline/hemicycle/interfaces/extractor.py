@@ -33,6 +33,7 @@ class ChunkInput:
     fresh: list[Rows] = field(default_factory=list)  # what this task has extracted so far
     turns: Turns = field(default_factory=Turns.empty)  # in and near the chunk; only optional extractors get them
     erased: Intervals = field(default_factory=list)  # when forgotten people speak; rows there are never stored
+    cores: int = 1  # more where workers would be idle. The features must not depend on it
 
     @cached_property
     def samples(self) -> Array:

@@ -15,7 +15,7 @@ from hemicycle.errors import BadInput, HemicycleError
 from hemicycle.identity.linking.numbers import carried_over
 from hemicycle.interfaces.method import Method
 from hemicycle.runs.driver.context import RunContext
-from hemicycle.runs.stages.extract import Extraction, extract
+from hemicycle.runs.stages.extract import Extraction, extract, with_spare_cores
 from hemicycle.runs.stages.fit import fit
 from hemicycle.runs.stages.job import Job
 from hemicycle.runs.stages.label import label
@@ -70,6 +70,8 @@ class Batch:
         files = self.context.models(extractor for task in tasks for extractor in task.extractors.values())
         last = _SORTED_TASKS * engine.capacity()
         ordered = [*tasks[:-last], *sorted(tasks[-last:], key=lambda task: -task.seconds)]
+        if not engine.address:
+            ordered = with_spare_cores(ordered, engine.capacity())
         wanted = (task for task in ordered if self._is_alive(task.job))
         for task, outcome in engine.map(partial(extract, files), wanted, Needs.most(task.needs for task in tasks)):
             self._account(task.job, "extract", outcome)

@@ -1,7 +1,7 @@
 """Extract: decode one chunk, and store the features of each extractor that lacks them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 from hemicycle.archive.outline import Outline
@@ -24,6 +24,7 @@ class Extraction:
     chunk: Chunk
     extractors: Mapping[str, Extractor]  # by key, in the order in which they run
     turns: Turns = field(default_factory=Turns.empty, compare=False)
+    cores: int = 1
 
     @property
     def span(self) -> Interval:
@@ -52,6 +53,13 @@ def method_extractions(job: Job) -> Iterator[Extraction]:
     return extractions(job, job.recording, job.method.extractors(), job.entry.keys.features)
 
 
+def with_spare_cores(tasks: Sequence[Extraction], cores: int) -> list[Extraction]:
+    """The tasks of the last round share all of a machine's cores by their lengths, since no others wait for those."""
+    last = len(tasks) % cores or cores
+    share = cores / max(sum(task.seconds for task in tasks[-last:]), 1)
+    return [*tasks[:-last], *(replace(task, cores=max(round(task.seconds * share), 1)) for task in tasks[-last:])]
+
+
 def extract(models: ModelFiles, task: Extraction) -> None:
     entry, store = task.job.entry, task.job.store
 
@@ -59,7 +67,7 @@ def extract(models: ModelFiles, task: Extraction) -> None:
         keys = [key for key in entry.keys.features.values() if key not in task.extractors]
         return Features.join(store.read_chunk(entry, key, task.span) for key in keys)
 
-    source = ChunkInput(task.chunk, models, stored, turns=task.turns, erased=entry.erasure.heard)
+    source = ChunkInput(task.chunk, models, stored, turns=task.turns, erased=entry.erasure.heard, cores=task.cores)
     if any(one.streams[0] == "sound" and one.name in entry.keys.features for one in task.extractors.values()):
         OutlineStore(store.root).write(entry.identity, Outline.of(source.samples, task.span))
     for key, extractor in task.extractors.items():

@@ -34,7 +34,7 @@ class WordExtractor(OptionalExtractor):
     device: str
 
     name = "words"
-    version = 1
+    version = 2
     streams = ("sound",)
     keeps_features = False
     importer = TranscriptFolder
@@ -81,7 +81,7 @@ class WordExtractor(OptionalExtractor):
         if not speech:
             return [Words.of([])]
         model = recogniser(source.models[self.model.sha256], self.device)
-        return [Words.of(transcribe(model, sound, speech, floor, self.language))]
+        return [Words.of(transcribe(model, sound, speech, floor, self.language, source.cores))]
 
     def tabulate(self, features: Features) -> Mapping[str, Mapping[str, object]]:
         return {"words": features[Words].table_columns()}

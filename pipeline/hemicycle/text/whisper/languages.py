@@ -17,10 +17,11 @@ _SURE_SECONDS = 6  # with less, Whisper is overconfident between related languag
 
 @dataclass
 class LanguageTracker:
-    """Follows the language through a chunk's windows, in order."""
+    """Follows the language through consecutive windows."""
 
     recogniser: Recogniser
     floor: Turns  # without overlap
+    given: str | None  # the language of all speech, if the user named it
     latest: str | None = None
 
     def parts(self, window: Window, states: Array) -> dict[str, Window]:
@@ -28,6 +29,8 @@ class LanguageTracker:
 
         Each speech is judged by its own run of the window's states, which costs no second pass of the encoder.
         """
+        if language := self.given if self.recogniser.is_multilingual else "en":
+            return {language: window}
         speeches = self._speeches(window)
         if len(speeches) < 2:
             return {self._judge(states, window.seconds): window}

@@ -1,35 +1,39 @@
 """A loaded Whisper model: encoding windows, telling their language, and decoding them into timed words."""
 
-import os
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # faster-whisper brings ONNX Runtime
-
 import numpy as np
 from ctranslate2 import StorageView
-from faster_whisper import WhisperModel
+from ctranslate2.models import WhisperGenerationResult
 from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
 
 from hemicycle.core.rows import Array
-from hemicycle.core.terms import joined
-from hemicycle.errors import UsageError
 from hemicycle.models.files import ModelFile
+from hemicycle.text.whisper.loading import load_whisper
 from hemicycle.text.words import TimedWord, whole_words
 
 STATES_PER_SECOND = 50
+CONTEXT_TOKENS = 64
 
 _MOST_TOKENS = 448
-_CONTEXT_TOKENS = 64
-_CAREFUL_BEAMS = 5
+_BEAMS, _CAREFUL_BEAMS = 3, 5
+_TELLING_STATES = 500  # an even sample of this many tells a language as well as all do
 _LOOP_TOKENS = 12  # a careful decoding repeats no run of this many
 # Whisper's own tests of a decoding (Radford et al. 2022, section 4.5).
 _LOOPING_COMPRESSION = 2.4
-UNSURE_LOG_PROBABILITY = -1.0
+_UNSURE_LOG_PROBABILITY = -1.0
 _SILENT_PROBABILITY = 0.6
+
+
+class Prompted(NamedTuple):
+    states: Array
+    language: str
+    context: list[int]  # the tokens that were said before
 
 
 class Decoding(NamedTuple):
@@ -37,22 +41,24 @@ class Decoding(NamedTuple):
     log_probability: float  # the mean over tokens
     is_looping: bool
     is_silent: bool  # Whisper holds that nobody speaks, and is unsure of its text
+    is_final: bool = False  # a careful decoding was tried
+
+    @property
+    def is_trusted(self) -> bool:
+        return not self.is_looping and self.log_probability > _UNSURE_LOG_PROBABILITY
 
 
 class Recogniser:
-    """It uses one thread. Encoder states are arrays of (1500, width), at 50 a second."""
+    """Encoder states are arrays of (1500, width), at 50 a second.
+
+    Each call uses one core, and several may run at once.
+    """
 
     def __init__(self, model: ModelFile, device: str) -> None:
-        folder = model.location
-        files = None if folder.is_local else {name: (folder / name).read() for name in folder.names()}
-        try:
-            precision = "int8" if device == "cpu" else "auto"
-            self._whisper = WhisperModel(folder.uri, device, compute_type=precision, cpu_threads=1, files=files)
-        except (RuntimeError, ValueError) as error:
-            advice = ". To transcribe without a GPU, give --device cpu" * (device != "cpu")
-            raise UsageError(f"{model.name} cannot be loaded on {device}: {error}{advice}") from error
+        self._whisper = load_whisper(model, device)
         self._model = self._whisper.model
         self.is_multilingual: bool = self._model.is_multilingual
+        self._suppressed = get_suppressed_tokens(self._tokenizer("en"), [-1])
 
     def encode(self, samples: Array) -> Array:
         """Of at most 30 s of sound.
@@ -66,30 +72,46 @@ class Recogniser:
 
     def languages(self, states: Array) -> dict[str, float]:
         """The probability of each language, for a window's states or for a run of them."""
-        return {token.strip("<|>"): chance for token, chance in self._model.detect_language(_view(states))[0]}
+        [chances] = self._model.detect_language(_view(states[:: math.ceil(len(states) / _TELLING_STATES)]))
+        return {token.strip("<|>"): chance for token, chance in chances}
 
-    def decode(self, states: Array, language: str, context: Sequence[int], careful: bool = False) -> Decoding:
-        """Greedily, or if `careful` by beam search without repeats. `context` has the tokens that were said before.
+    def decode(self, windows: Sequence[Prompted]) -> list[Decoding]:
+        """By a narrow beam search, in batches. A batch's contexts are cut to the length of the shortest."""
+        found: dict[int, Decoding] = {}
+        for has_context in (True, False):
+            if batch := {at: one for at, one in enumerate(windows) if bool(one.context) == has_context}:
+                found |= zip(batch, self._generate(list(batch.values()), beam_size=_BEAMS), strict=True)
+        return [found[at] for at in range(len(windows))]
 
-        No timestamps are decoded: they cost a fifth more tokens, and a wrong one makes Whisper skip speech.
-        """
-        tokenizer = self._tokenizer(language)
-        prompt = self._whisper.get_prompt(tokenizer, list(context[-_CONTEXT_TOKENS:]), without_timestamps=True)
-        [result] = self._model.generate(
-            _view(states),
-            [prompt],
-            beam_size=_CAREFUL_BEAMS if careful else 1,
-            no_repeat_ngram_size=_LOOP_TOKENS * careful,
-            max_length=_MOST_TOKENS,
+    def decode_carefully(self, window: Prompted) -> Decoding:
+        """By a wider search without repeats, and without the context, which may be what misled it."""
+        alone = [window._replace(context=[])]
+        return self._generate(alone, beam_size=_CAREFUL_BEAMS, no_repeat_ngram_size=_LOOP_TOKENS)[0]
+
+    def _generate(self, batch: Sequence[Prompted], **options: int) -> list[Decoding]:
+        """No timestamps are decoded: they cost a fifth more tokens, and a wrong one makes Whisper skip speech."""
+        length = min(CONTEXT_TOKENS, *(len(one.context) for one in batch))
+        prompts = [
+            self._whisper.get_prompt(self._tokenizer(one.language), one.context[-length:], without_timestamps=True)
+            for one in batch
+        ]
+        results = self._model.generate(
+            _view(*(one.states for one in batch)),
+            prompts,
             return_scores=True,
             return_no_speech_prob=True,
-            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+            suppress_tokens=self._suppressed,
+            max_length=_MOST_TOKENS,
+            **options,
         )
-        tokens, score = [token for token in result.sequences_ids[0] if token < tokenizer.eot], result.scores[0]
+        return list(map(self._decoding, results))
+
+    def _decoding(self, result: WhisperGenerationResult) -> Decoding:
+        tokenizer, score = self._tokenizer("en"), result.scores[0]
+        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
         is_looping = get_compression_ratio(tokenizer.decode(tokens)) > _LOOPING_COMPRESSION
-        return Decoding(
-            tokens, score, is_looping, result.no_speech_prob > _SILENT_PROBABILITY and score < UNSURE_LOG_PROBABILITY
-        )
+        is_silent = result.no_speech_prob > _SILENT_PROBABILITY and score < _UNSURE_LOG_PROBABILITY
+        return Decoding(tokens, score, is_looping, is_silent)
 
     def words(self, states: Array, seconds: float, language: str, tokens: list[int]) -> list[TimedWord]:
         """With times from the window's start, by warping the decoder's attention onto its first `seconds`."""
@@ -102,9 +124,6 @@ class Recogniser:
             for piece in pieces
         )
 
-    def tokens_of(self, words: Sequence[TimedWord], language: str) -> list[int]:
-        return list(self._tokenizer(language).encode(f" {joined(word.word for word in words)}")) if words else []
-
     def _tokenizer(self, language: str) -> Tokenizer:
         return Tokenizer(self._whisper.hf_tokenizer, self.is_multilingual, "transcribe", language)
 
@@ -115,5 +134,5 @@ def recogniser(model: ModelFile, device: str) -> Recogniser:
     return Recogniser(model, device)
 
 
-def _view(array: Array) -> StorageView:
-    return StorageView.from_array(np.ascontiguousarray(array[None]))
+def _view(*arrays: Array) -> StorageView:
+    return StorageView.from_array(np.ascontiguousarray(np.stack(arrays)))

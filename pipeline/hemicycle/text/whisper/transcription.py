@@ -1,86 +1,110 @@
 """Transcribing the speech of one chunk."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+
+import numpy as np
 
 from hemicycle.core.excerpt import Excerpt
 from hemicycle.core.intervals import Interval, Intervals
 from hemicycle.core.labelling import Turns
-from hemicycle.core.rows import Array
 from hemicycle.text.whisper.languages import LanguageTracker
-from hemicycle.text.whisper.recogniser import UNSURE_LOG_PROBABILITY, Decoding, Recogniser
+from hemicycle.text.whisper.loading import MOST_THREADS
+from hemicycle.text.whisper.recogniser import Decoding, Prompted, Recogniser
+from hemicycle.text.whisper.streams import EncodedWindow, StreamDecoder
 from hemicycle.text.whisper.windows import Window, packed
 from hemicycle.text.words import TimedWord
 
-_CLEAR_LOG_PROBABILITY = -0.25  # of clear speech, which is expected until the chunk shows otherwise
-_DOUBTFUL_BY = 0.2  # a window that is this much less probable than the chunk's usual one is decoded carefully
+_STREAM_WINDOWS, _MOST_STREAMS = 2, 4
 _SKIPPED_SECONDS = 4  # of speech without a word's end, which Whisper must have passed over
+_LESS_SURE_BY = 0.3  # than the first decoding, at most, for one that fills such a stretch to be kept
 _WORD_SECONDS, _LETTER_SECONDS = 0.25, 0.08  # the longest that a word lasts: so much, and so much for each letter
 
 
 def transcribe(
-    recogniser: Recogniser, sound: Excerpt, speech: Intervals, floor: Turns, language: str | None
+    recogniser: Recogniser, sound: Excerpt, speech: Intervals, floor: Turns, language: str | None, cores: int = 1
 ) -> list[TimedWord]:
     """The words in `speech`, in order. Without a language, that of each speech in `floor` is detected.
 
-    A window in two languages is taken apart, as Whisper would translate one of them.
+    The windows are divided into streams, and each round decodes the next window of every stream. More cores encode the
+    next round and time the words of the last one meanwhile, which changes no result.
     """
-    tracker, transcriber = LanguageTracker(recogniser, floor), _Transcriber(recogniser, sound)
-    language = language if recogniser.is_multilingual else "en"
-    words: list[TimedWord] = []
-    for window in packed(speech, sound):
-        states = recogniser.encode(window.samples(sound))
-        for spoken, part in ({language: window} if language else tracker.parts(window, states)).items():
-            own = states if part is window else recogniser.encode(part.samples(sound))
-            words += _placed(transcriber.words(part, own, spoken), part)
-    return sorted(words, key=lambda word: word.start)
+    if not (windows := packed(speech, sound)):
+        return []
+    count = min(math.ceil(len(windows) / _STREAM_WINDOWS), _MOST_STREAMS)
+    streams = [
+        _Stream(number, [windows[at] for at in own], recogniser, sound, LanguageTracker(recogniser, floor, language))
+        for number, own in enumerate(np.array_split(np.arange(len(windows)), count))
+    ]
+    decoder, timed, pool = StreamDecoder(recogniser), [], ThreadPoolExecutor(min(cores, MOST_THREADS))
+
+    def encode(step: int) -> list[Future[list[EncodedWindow]]]:
+        return [pool.submit(stream.encode, step) for stream in streams if step < len(stream.windows)]
+
+    try:
+        encoding = encode(step := 0)
+        while encoded := [part for future in encoding for part in future.result()]:
+            decoding = pool.submit(decoder.decode, encoded)
+            encoding = encode(step := step + 1)
+            for one, decoded in zip(encoded, decoding.result(), strict=True):
+                timed.append(pool.submit(streams[one.stream].words, one, decoded))
+        return sorted((word for future in timed for word in future.result()), key=lambda word: word.start)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-class _Transcriber:
-    """Decodes windows one after another, each with the text before it as context.
+@dataclass(frozen=True)
+class _Stream:
+    """Consecutive windows."""
 
-    Batches would be a little quicker, but cannot have that context. Without it, Whisper invents or skips much of a
-    window that starts in mid-sentence.
-    """
+    number: int
+    windows: list[Window]
+    recogniser: Recogniser
+    sound: Excerpt
+    tracker: LanguageTracker
 
-    def __init__(self, recogniser: Recogniser, sound: Excerpt) -> None:
-        self._recogniser, self._sound = recogniser, sound
-        self._context: dict[str, list[int]] = {}  # by language
-        self._scores = [_CLEAR_LOG_PROBABILITY]
+    def encode(self, step: int) -> list[EncodedWindow]:
+        """A window in two languages is taken apart, as Whisper would translate one of them."""
+        window, encode = self.windows[step], self.recogniser.encode
+        states = encode(window.samples(self.sound))
+        return [
+            EncodedWindow(self.number, part, states if part is window else encode(part.samples(self.sound)), language)
+            for language, part in self.tracker.parts(window, states).items()
+        ]
 
-    def words(self, window: Window, states: Array, language: str) -> list[TimedWord]:
-        """With times from the window's start."""
-        context = self._context.get(language, [])
-        decoding = self._decode(states, language, context)
+    def words(self, encoded: EncodedWindow, decoding: Decoding) -> list[TimedWord]:
+        """With times in the recording."""
         if decoding.is_silent:
             return []
-        is_sound = not decoding.is_looping and decoding.log_probability > UNSURE_LOG_PROBABILITY
-        self._context[language] = context + decoding.tokens if is_sound else []
-        words = self._recogniser.words(states, window.seconds, language, decoding.tokens)
+        _, window, states, language = encoded
+        words = self.recogniser.words(states, window.seconds, language, decoding.tokens)
+        if _skipped(words, window.seconds) and not decoding.is_final:
+            careful = self.recogniser.decode_carefully(Prompted(states, language, []))
+            if len(careful.tokens) > len(decoding.tokens) and _is_sure(careful, decoding):
+                words = self.recogniser.words(states, window.seconds, language, careful.tokens)
         for start, end in _skipped(words, window.seconds):
             outside = [word for word in words if not start < word.end <= end]
-            found = self._again(window.part(start, end), language, [word for word in outside if word.end <= start])
+            found = self._again(window.part(start, end), language, decoding)
             if len(outside) + len(found) > len(words):
                 moved = [word._replace(start=word.start + start, end=word.end + start) for word in found]
                 words = sorted(outside + moved, key=lambda word: word.end)
-        return words
+        return list(_placed(words, window))
 
-    def _decode(self, states: Array, language: str, context: Sequence[int]) -> Decoding:
-        quick, usual = self._recogniser.decode(states, language, context), median(self._scores)
-        self._scores.append(quick.log_probability)
-        if quick.is_silent or not (quick.is_looping or quick.log_probability < usual - _DOUBTFUL_BY):
-            return quick
-        careful = self._recogniser.decode(states, language, [], careful=True)  # the context may be what misled it
-        return max(quick, careful, key=lambda one: (not one.is_looping, one.log_probability))
+    def _again(self, stretch: Window, language: str, whole: Decoding) -> list[TimedWord]:
+        """The words of a stretch that Whisper passed over, if it is sure of them when given that stretch alone.
 
-    def _again(self, stretch: Window, language: str, before: Sequence[TimedWord]) -> list[TimedWord]:
-        """The words of a stretch that Whisper passed over, if it is sure of them when given that stretch alone."""
-        states = self._recogniser.encode(stretch.samples(self._sound))
-        decoding = self._recogniser.decode(states, language, self._recogniser.tokens_of(before, language))
-        if decoding.is_looping or decoding.log_probability < UNSURE_LOG_PROBABILITY:
-            return []
-        return self._recogniser.words(states, stretch.seconds, language, decoding.tokens)
+        It gets no context, which Whisper tends to repeat here.
+        """
+        states = self.recogniser.encode(stretch.samples(self.sound))
+        [found] = self.recogniser.decode([Prompted(states, language, [])])
+        return self.recogniser.words(states, stretch.seconds, language, found.tokens) if _is_sure(found, whole) else []
+
+
+def _is_sure(again: Decoding, first: Decoding) -> bool:
+    return again.is_trusted and again.log_probability > first.log_probability - _LESS_SURE_BY
 
 
 def _skipped(words: Sequence[TimedWord], seconds: float) -> list[Interval]:

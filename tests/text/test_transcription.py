@@ -1,4 +1,4 @@
-"""Two languages and a silence within one of Whisper's windows."""
+"""Transcribing a chunk: two languages and a silence in one window, and several cores."""
 
 import numpy as np
 import pytest
@@ -26,3 +26,14 @@ def test_each_speech_keeps_its_language_and_only_speech_is_decoded(bench, sample
         ("ca", False, True),
     }
     assert "libraries." in [word.word for word in words]
+
+
+@pytest.mark.slow
+def test_words_do_not_depend_on_the_cores(sample):
+    from hemicycle.text.whisper.recogniser import Recogniser
+    from hemicycle.text.whisper.transcription import transcribe
+
+    sound = Excerpt(read_sound(probe(str(sample)), 0, 62), 0)  # three windows, in two streams
+    model = Recogniser(WhisperSource("openai/whisper-tiny").fetch(None), "cpu")
+    one, three = (transcribe(model, sound, [(0, 62)], turns_of((0, 62, 1, 1)), "en", cores) for cores in (1, 3))
+    assert one == three and one[0].start < 2 and one[-1].end > 58
