@@ -66,6 +66,7 @@ class WordExtractor(OptionalExtractor):
 
     def extract(self, source: ChunkInput) -> Sequence[Rows]:
         from hemicycle.media.audio import read_sound  # only workers need the decoders and Whisper
+        from hemicycle.text.whisper.memory import reusing_memory
         from hemicycle.text.whisper.recogniser import recogniser
         from hemicycle.text.whisper.transcription import transcribe
 
@@ -80,8 +81,9 @@ class WordExtractor(OptionalExtractor):
         speech = less(common(widened(floor.start, floor.end, _MARGIN_SECONDS), [own]), source.erased)
         if not speech:
             return [Words.of([])]
-        model = recogniser(source.models[self.model.sha256], self.device)
-        return [Words.of(transcribe(model, sound, speech, floor, self.language, source.cores))]
+        with reusing_memory():
+            model = recogniser(source.models[self.model.sha256], self.device)
+            return [Words.of(transcribe(model, sound, speech, floor, self.language, source.cores))]
 
     def tabulate(self, features: Features) -> Mapping[str, Mapping[str, object]]:
         return {"words": features[Words].table_columns()}

@@ -6,8 +6,6 @@ import sys
 from pathlib import Path
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # faster-whisper brings ONNX Runtime
-# Without this cache, a quarter of the time goes to page faults on buffers that were just given back.
-os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "1024")
 
 import ctranslate2
 import numpy as np
