@@ -64,7 +64,7 @@ class CaptionExtractor(OptionalExtractor):
     model: ModelSource
 
     name = "captions"
-    version = 1
+    version = 2
     streams = ("picture",)
     keeps_features = False  # so that erasing a name from the table erases it altogether
 

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -17,6 +18,8 @@ _REMEMBERED = 300  # lines, with those that proved not to be text
 _LEAST_SIMILARITY = 0.7  # cosine between the slopes of two showings, in the worst stretch one letter wide
 _FAINT = 0.3  # of a line's mean energy: a stretch with less is a space
 _RUNNING = 0.3  # the share of a still line that may change between two frames, as a clock does
+_TICKER_LOOKS = 3  # in a row with moving text at one height, after which it is expected to go on moving
+_TICKER_WIDTH = HEIGHT / 2  # pixels of such text, at least
 _CLOCK = re.compile(r"\d+(?:\s?[:.]\s?\d\d+)+(?:[.,]\d+)?")
 
 
@@ -40,27 +43,40 @@ class LineFollower:
         self._read = read
         self._known: deque[TextLine] = deque(maxlen=_REMEMBERED)
         self._shown: list[TextLine] = []
+        self._moving: deque[list[TextBox]] = deque(maxlen=_TICKER_LOOKS)  # at each of the last looks
+        self._last_slope: Array | None = None
 
-    def shown(self, frame: Frame, later: Frame) -> list[TextLine]:
-        """The lines of text that stand still between the two frames. A line that was seen before is the same object."""
+    def shown(self, frame: Frame, later: Callable[[], Frame | None]) -> list[TextLine]:
+        """The lines of text that stand still in the frame. A line that was seen before is the same object.
+
+        `later` gives the picture a moment after. That costs more than the look, and only new lines need it.
+        """
         grey = frame.grey(HEIGHT)
-        slope, later_slope = slopes(grey), slopes(later.grey(HEIGHT))
-        shown = [line for line in self._shown if line.is_in(slope)]
+        slope, later_slope = slopes(grey), cache(lambda: slopes((later() or frame).grey(HEIGHT)))
+        shown, moving = [line for line in self._shown if line.is_in(slope)], []
         for box in find_lines(grey, slope):
-            if any(line.explains(box) for line in shown) or not _are_alike(
-                box.of(slope), box.of(later_slope), _RUNNING
-            ):
+            if any(line.explains(box) for line in shown):
+                continue
+            other = self._last_slope if self._last_slope is not None and self._is_in_a_ticker(box) else later_slope()
+            if not _are_alike(box.of(slope), box.of(other), _RUNNING):
+                moving.append(box)
                 continue
             line = next((known for known in self._known if known.explains(box) and known.is_in(slope)), None)
             if line:
                 self._known.remove(line)
             else:
                 height = min(max(frame.height, HEIGHT), _READING_HEIGHT)
-                line = _line(box, slope, self._read(box.of(frame.grey(height), height / HEIGHT)))
+                line = _line(box, slope, self._read(box.with_accents().of(frame.grey(height), height / HEIGHT)))
             self._known.appendleft(line)
             shown = [other for other in shown if not (line.text and line.explains(other.box))] + [line]
-        self._shown = shown
+        self._shown, self._last_slope = shown, slope
+        self._moving.append(moving)
         return [line for line in shown if line.text]
+
+    def _is_in_a_ticker(self, box: TextBox) -> bool:
+        """A line there counts only once it has stood still from one look to the next."""
+        widths = [sum(other.width for other in boxes if box.in_line_with(other)) for boxes in self._moving]
+        return sum(width > _TICKER_WIDTH for width in widths) == _TICKER_LOOKS
 
 
 def _line(box: TextBox, slope: Array, found: Recognition) -> TextLine:

@@ -17,6 +17,7 @@ _LOWEST, _TALLEST = 4, 36
 _WORD_GAP = 13
 _SHORTEST = 25
 _LONGEST_END = 4  # in heights of the line: what may be added to each side of its dense part
+_ACCENT = 0.15  # in heights of the line
 _LEAST_FILL = 0.65  # of a line's rectangle
 _LEAST_STROKES = 5  # that a row of pixels crosses, on average: a word of four letters
 _LEAST_LEVEL_EDGES = 0.3  # against upright ones. Curtains, rails and striped ties have none
@@ -39,6 +40,11 @@ class TextBox(NamedTuple):
     def of(self, picture: Array, scale: float = 1) -> Array:
         left, top, right, bottom = (round(edge * scale) for edge in self)
         return picture[top:bottom, left:right]
+
+    def with_accents(self) -> "TextBox":
+        """Marks above capitals and below the line have too few strokes to be found with it."""
+        margin = round(_ACCENT * self.height)
+        return self._replace(top=max(self.top - margin, 0), bottom=self.bottom + margin)
 
     def shared(self, other: "TextBox") -> tuple[int, int]:
         """The width and height of the intersection; negative for a gap."""

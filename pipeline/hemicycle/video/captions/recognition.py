@@ -15,7 +15,7 @@ from hemicycle.models.inference import infer_any_width, metadata
 
 _HEIGHT = 48
 _WIDTH_STEP = 64  # each new width costs about two readings
-_NARROWED = 0.6  # time goes with width, and most lines are read as well at this share of theirs
+_NARROWED = 0.7  # time goes with width, and most lines are read as well at this share of theirs
 _SURE = 0.7  # a narrowed line is read again at its full width if any letter is less probable
 
 
