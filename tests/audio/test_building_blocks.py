@@ -63,7 +63,7 @@ def test_the_rewritten_voice_model_agrees_with_onnx_runtime(campplus, spectra):
 
 def test_an_output_is_independent_of_its_batch(speech_model, sound):
     windows = sound[: 3 * 160_000].reshape(3, 1, -1)
-    np.testing.assert_array_equal(infer(speech_model, windows, 6)[2], infer(speech_model, windows[2:], 6)[0])
+    np.testing.assert_array_equal(*(infer(speech_model, some, (1, 160_000), 3)[-1] for some in (windows, windows[2:])))
 
 
 def test_a_voice_model_may_name_things_freely_and_declare_one_output_row(spectra, tmp_path):

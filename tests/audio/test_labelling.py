@@ -11,7 +11,7 @@ from hemicycle.audio.segments import Segments
 from hemicycle.audio.voice_models import MFCC
 from hemicycle.core.grouping import unit
 from hemicycle.diarization.voice import speakers as voices
-from hemicycle.models.calibration import CEPSTRA, NEURAL, SUPPLIED
+from hemicycle.models.calibration import CAMPPLUS, CEPSTRA, SUPPLIED
 from tests.audio.voices import NETWORK
 
 WIDTH, CEPSTRAL_WIDTH = 192, 140
@@ -33,7 +33,7 @@ def debate(speakers, turns, seed=0):
 
 
 def clustered(segments, count=None):
-    return voices.Voices.of(segments, NEURAL, voices.fit(voices.scatter(segments, NEURAL), NEURAL)).cluster(count)
+    return voices.Voices.of(segments, CAMPPLUS, voices.fit(voices.scatter(segments, CAMPPLUS), CAMPPLUS)).cluster(count)
 
 
 @pytest.mark.parametrize("shared", [0.1, 0.4])
@@ -112,7 +112,7 @@ def test_a_supplied_model_whose_voices_are_all_alike_is_calibrated(speakers, noi
 def test_a_link_neither_splits_a_speaker_nor_joins_strangers():
     who = debate(6, 36)
     segments, turn = speaking(who), np.cumsum(np.diff(who, prepend=0) != 0)
-    on_link = (turn % 2)[:, None] * NEURAL.channels(WIDTH)[:, 0]
+    on_link = (turn % 2)[:, None] * CAMPPLUS.channels(WIDTH)[:, 0]
     assert (
         adjusted_rand_score(who, clustered(replace(segments, voice=np.float32(unit(segments.voice + on_link))))) > 0.99
     )
@@ -121,16 +121,16 @@ def test_a_link_neither_splits_a_speaker_nor_joins_strangers():
 def test_evidence_is_for_the_halves_of_a_speaker_and_against_strangers():
     who = debate(3, 30)
     halved = np.where((who == 0) & (np.arange(len(who)) > len(who) / 2), 3, who)
-    evidence = voices.Voices.of(speaking(who), NEURAL, None).evidence(halved)
+    evidence = voices.Voices.of(speaking(who), CAMPPLUS, None).evidence(halved)
     assert np.argwhere(np.triu(evidence, 1) > 0).tolist() == [[0, 3]]
 
 
 def test_given_threads_are_used_less_the_segments_cut_at_an_abrupt_change():
     who = np.repeat([0, 1], 4)
     segments = speaking(who)
-    assert voices.scatter(segments, NEURAL, None, np.arange(8) // 2).threads == 4
-    assert voices.scatter(segments, NEURAL, np.array([1, 9.0]), who).samples == 8
-    assert voices.scatter(replace(segments, end=segments.start + 2.5), NEURAL, np.array([1, 9.0]), who).samples == 7
+    assert voices.scatter(segments, CAMPPLUS, None, np.arange(8) // 2).threads == 4
+    assert voices.scatter(segments, CAMPPLUS, np.array([1, 9.0]), who).samples == 8
+    assert voices.scatter(replace(segments, end=segments.start + 2.5), CAMPPLUS, np.array([1, 9.0]), who).samples == 7
 
 
 def test_a_change_inside_a_segment_is_placed_inside_it(label):

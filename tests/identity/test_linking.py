@@ -8,7 +8,7 @@ from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.edit import editing
 from hemicycle.identity.linking.calibration import Calibration
 from hemicycle.identity.linking.groups import Group, recognise
-from hemicycle.models.calibration import NEURAL
+from hemicycle.models.calibration import CAMPPLUS
 from tests.population import Population
 from tests.simulated import Sitting, random_turns
 
@@ -128,7 +128,7 @@ def test_reference_clips_name_a_member_who_first_speaks_later(two_days):
 def test_a_reference_goes_to_its_owner_alone_and_not_to_one_of_two_alike():
     population = Population(40)
     who = np.arange(4000) % 40
-    calibration = Calibration.of(Scatter.of(population.voiceprints(who, np.full(4000, 2)), who), NEURAL)
+    calibration = Calibration.of(Scatter.of(population.voiceprints(who, np.full(4000, 2)), who), CAMPPLUS)
 
     def group(voice):
         heard = Group(person=voice)

@@ -3,6 +3,8 @@
 from typing import Any
 
 _RESHAPING = {"Unsqueeze", "Broadcast", "Reshape", "Slice"}
+# The first statistics of the default checkpoint's first normalisation, which no exporter folds into other weights.
+_DEFAULT_WEIGHTS = bytes.fromhex("ed84803fae69653e3882833e500d753e")
 
 
 def is_campplus(onnx: bytes) -> bool:
@@ -10,8 +12,13 @@ def is_campplus(onnx: bytes) -> bool:
     return b"cam_layer" in onnx
 
 
+def has_default_weights(onnx: bytes) -> bool:
+    """Whether this is an export of the checkpoint that the calibration was fitted to."""
+    return _DEFAULT_WEIGHTS in onnx
+
+
 def edit_graph(graph: Any) -> None:
-    """Change an OpenVINO graph of CAM++ in place, for input of 2 s."""
+    """Change an OpenVINO graph of CAM++ in place, for input of up to 2 s."""
     _drop_final_rectifier(graph)
     _keep_averages_short(graph)
 
@@ -27,16 +34,17 @@ def _drop_final_rectifier(graph: Any) -> None:
 def _keep_averages_short(graph: Any) -> None:
     """CAM++ stretches the average of each 2 s back over its frames, 52 times, to compute a mask for each frame.
 
-    When the input is 2 s long those frames are all alike, so one will do. That saves a quarter of the time.
+    Within 2 s those frames are all alike, so one will do. That saves a quarter of the time.
     """
-    for pool in graph.get_ordered_ops():
-        if pool.get_type_name() == "AvgPool" and pool.get_output_partial_shape(0)[-1] == 1:
-            stretched = pool.output(0)
-            while reshaped := [user for user in _users(stretched) if user.get_type_name() in _RESHAPING]:
-                stretched = reshaped[0].output(0)
-            if [user.get_type_name() for user in _users(stretched)] == ["Add"]:
-                stretched.replace(pool.output(0))
-    graph.validate_nodes_and_infer_types()
+    from openvino import opset13
+
+    for pool in [node for node in graph.get_ordered_ops() if node.get_type_name() == "AvgPool"]:
+        mean = stretched = opset13.reduce_mean(pool.input_value(0), [-1], keep_dims=True).output(0)
+        pool.output(0).replace(mean)  # OpenVINO's pooling gives nothing for input that is shorter than its kernel
+        while reshaped := [user for user in _users(stretched) if user.get_type_name() in _RESHAPING]:
+            stretched = reshaped[0].output(0)
+        if [user.get_type_name() for user in _users(stretched)] == ["Add"]:
+            stretched.replace(mean)
 
 
 def _users(output: Any) -> list[Any]:

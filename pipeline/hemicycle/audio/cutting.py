@@ -24,9 +24,11 @@ def cut(audible: Array, level: Array) -> list[tuple[int, int, int]]:
 
     `audible` is (steps, local speakers), and `level` the log energy of each step.
     """
+    if not audible.any():
+        return []
     segments = []
+    smoothed = np.convolve(np.pad(level, _DIP // 2, "edge"), np.ones(_DIP) / _DIP, "valid")
     for who in np.flatnonzero(audible.any(0)).tolist():
-        smoothed = np.convolve(np.pad(level, _DIP // 2, "edge"), np.ones(_DIP) / _DIP, "valid")
         steps = np.flatnonzero(audible[:, who])
         for run in np.split(steps, np.flatnonzero(np.diff(steps) > _PAUSE) + 1):
             begin, end = int(run[0]), int(run[-1]) + 1

@@ -31,7 +31,7 @@ def classify_frames(windows: Iterable[Array], model: ModelFile) -> list[Array]:
     """For each window of WINDOW_SAMPLES, the (WINDOW_STEPS, 7) log probabilities of the model's powerset classes."""
     middles = (np.arange(WINDOW_STEPS) + 0.5) * STEP_SECONDS * SAMPLE_RATE
     nearest = np.rint((middles - _MODEL_FIELD / 2) / _MODEL_STEP).astype(int)
-    outputs = infer(model, (window[None] for window in windows), _BATCH)
+    outputs = infer(model, [window[None] for window in windows], (1, WINDOW_SAMPLES), _BATCH)
     return [output.take(nearest, axis=0, mode="clip") for output in outputs]
 
 

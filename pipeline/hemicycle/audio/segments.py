@@ -14,7 +14,7 @@ from hemicycle.media.recording import GRID_SECONDS, SAMPLE_RATE
 from hemicycle.models import hub
 from hemicycle.models.files import ModelFiles
 
-SEGMENTS_VERSION = 7  # raised whenever stored segments would differ
+SEGMENTS_VERSION = 8  # raised whenever stored segments would differ
 
 _CLEAR_STEPS = 30  # with fewer steps free of overlap, a segment is embedded from all of its steps
 _STEP_SAMPLES = WINDOW_SAMPLES // WINDOW_STEPS

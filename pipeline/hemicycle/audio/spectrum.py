@@ -11,6 +11,7 @@ from hemicycle.media.recording import SAMPLE_RATE
 
 FRAME_SECONDS = 0.025
 STEP_SECONDS = 0.01
+BANDS = 80
 
 _PRE_EMPHASIS = 0.97
 _LOWEST_HERTZ = 20
@@ -27,7 +28,7 @@ def povey(length: int) -> Array:
 
 
 def filterbank(
-    samples: Array, bands: int = 80, frame: float = FRAME_SECONDS, step: float = STEP_SECONDS, taper: Taper = povey
+    samples: Array, bands: int = BANDS, frame: float = FRAME_SECONDS, step: float = STEP_SECONDS, taper: Taper = povey
 ) -> Array:
     """Log mel energies, (frames, bands). Frame i covers `frame` seconds from i * `step`; only whole frames count."""
     length, hop = round(frame * SAMPLE_RATE), round(step * SAMPLE_RATE)

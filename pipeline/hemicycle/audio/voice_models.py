@@ -10,17 +10,17 @@ import numpy as np
 
 from hemicycle.audio import campplus
 from hemicycle.audio.cepstral_statistics import cepstral_statistics
-from hemicycle.audio.spectrum import filterbank, loudness
+from hemicycle.audio.spectrum import BANDS, filterbank, loudness
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.errors import ModelRefused
 from hemicycle.models import hub
-from hemicycle.models.calibration import CEPSTRA, NEURAL, SUPPLIED, VoiceCalibration
-from hemicycle.models.files import ModelChoice, ModelFiles, ModelRequest, ModelSource, UserFile, from_file
+from hemicycle.models.calibration import CAMPPLUS, CEPSTRA, SUPPLIED, VoiceCalibration
+from hemicycle.models.files import ModelChoice, ModelFile, ModelFiles, ModelRequest, ModelSource, UserFile, from_file
 from hemicycle.models.inference import infer
 
 MFCC = ModelChoice("mfcc", "mfcc")
-MODEL_STEPS = 200  # a network hears 2 s of every segment
+MODEL_STEPS = 200  # a network hears at most 2 s of a segment
 _BATCH = 8
 
 
@@ -57,13 +57,16 @@ class OnnxVoiceModel(VoiceModel):
     """Any network from 80 Kaldi filterbank bands to one embedding, which is scaled to unit length."""
 
     calibration = SUPPLIED
+    lengths: ClassVar[tuple[int, ...]] = (MODEL_STEPS,)  # of its inputs, in steps; a segment gets the nearest
 
     def files(self) -> Sequence[ModelSource]:
         path, sha256 = self.choice.path, self.choice.sha256
         return [UserFile(path, sha256, "--voice-model PATH") if path and sha256 else hub.VOICE]
 
     def embed(self, spectra: Iterable[Array], files: ModelFiles) -> Array:
-        outputs = infer(files[str(self.choice.sha256)], map(_network_input, spectra), _BATCH, self.edit_graph)
+        inputs = [_network_input(spectrum, self.lengths) for spectrum in spectra]
+        shape = (-1 if len(self.lengths) > 1 else MODEL_STEPS, BANDS)
+        outputs = infer(files[str(self.choice.sha256)], inputs, shape, _BATCH, self.edit_graph)
         return unit(np.array([output.ravel() for output in outputs]))
 
     @staticmethod
@@ -71,9 +74,17 @@ class OnnxVoiceModel(VoiceModel):
         """Change the OpenVINO graph before it is compiled."""
 
 
-class CamPlusPlus(OnnxVoiceModel):
-    calibration = NEURAL
+class CamPlusPlusNetwork(OnnxVoiceModel):
+    """CAM++ with any weights. Its time is in proportion to its input, and a few lengths still fill batches."""
+
+    lengths = (50, 80, 110, 140, 170, MODEL_STEPS)
     edit_graph = staticmethod(campplus.edit_graph)
+
+
+class CamPlusPlus(CamPlusPlusNetwork):
+    """The default checkpoint."""
+
+    calibration = CAMPPLUS
 
 
 class WeSpeakerModel(OnnxVoiceModel):
@@ -87,6 +98,7 @@ _KINDS: dict[str, type[VoiceModel]] = {
     "mfcc": MfccModel,
     "onnx": OnnxVoiceModel,
     "campplus": CamPlusPlus,
+    "other-campplus": CamPlusPlusNetwork,
     "wespeaker": WeSpeakerModel,
 }
 
@@ -102,7 +114,7 @@ def choose_voice_model(request: ModelRequest, stored: ModelChoice | None) -> Mod
         return MFCC
     if given not in (None, "auto"):
         file = from_file(Path(str(given)).expanduser())
-        return ModelChoice(_kind_of(file.location.read()), file.name, file.sha256, file.location.uri)
+        return ModelChoice(_kind_of(file), file.name, file.sha256, file.location.uri)
     if stored and not (request.reextract and given):
         return stored
     if not request.dry_run:
@@ -117,15 +129,19 @@ def choose_voice_model(request: ModelRequest, stored: ModelChoice | None) -> Mod
     return ModelChoice("campplus", hub.VOICE.name, hub.VOICE.sha256)
 
 
-def _kind_of(onnx: bytes) -> str:
+def _kind_of(file: ModelFile) -> str:
     """WeSpeaker's exporter names the input `feats` and the output `embs`, and so do the conversions of its models."""
+    onnx = file.location.read()
     if b"\n\x05feats\x12" in onnx and b"\n\x04embs\x12" in onnx:  # as protobuf writes a name before a type
         return "wespeaker"
-    return "campplus" if campplus.is_campplus(onnx) else "onnx"
+    if file.sha256 == hub.VOICE.sha256 or campplus.has_default_weights(onnx):
+        return "campplus"
+    return "other-campplus" if campplus.is_campplus(onnx) else "onnx"
 
 
-def _network_input(spectrum: Array) -> Array:
-    """A long segment loses its quietest steps, and a short one is repeated."""
-    loudest = np.sort(np.argsort(-loudness(spectrum), kind="stable")[:MODEL_STEPS])
-    steps = spectrum[np.resize(loudest, MODEL_STEPS)]
+def _network_input(spectrum: Array, lengths: Sequence[int]) -> Array:
+    """At the nearest of the lengths: a longer segment loses its quietest steps, and a shorter one is repeated."""
+    length = min(lengths, key=lambda length: abs(length - len(spectrum)))
+    loudest = np.sort(np.argsort(-loudness(spectrum), kind="stable")[:length])
+    steps = spectrum[np.resize(loudest, length)]
     return steps - steps.mean(0)

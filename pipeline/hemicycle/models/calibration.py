@@ -72,7 +72,7 @@ def _load(path: Path) -> Array:
     return np.load(path).astype(np.float32)
 
 
-NEURAL = VoiceCalibration(
+CAMPPLUS = VoiceCalibration(
     Evidence(
         noise=0.7,
         midpoint=0.39,
@@ -107,7 +107,7 @@ NEURAL = VoiceCalibration(
 )
 """CAM++."""
 
-SUPPLIED = replace(NEURAL, most_shared=0.9, channels_file=None)
+SUPPLIED = replace(CAMPPLUS, most_shared=0.9, channels_file=None)
 """Any other network, whose scale of similarity is measured on the recordings."""
 
 CEPSTRA = VoiceCalibration(
