@@ -15,7 +15,7 @@ from benchmarks.harness import heading, row
 from benchmarks.voice_sets import FITTED, HELD_OUT, MODELS, Labelled, labelled_set, model_called
 from hemicycle.core.labelling import Turns
 from hemicycle.core.rows import Array, coinciding
-from hemicycle.diarization.voice import speakers as voices
+from hemicycle.diarization import voice as voices
 from hemicycle.scoring.compare import Reference, compare
 from hemicycle.scoring.tally import Tally
 
@@ -86,7 +86,7 @@ def _show_confidence(confidence: Array, right: Array) -> None:
 
 
 def _turns(heard: voices.Voices, count: int | None = None) -> Turns:
-    return heard.labelling(heard.cluster(count), count).turns
+    return voices.labelling(heard, heard.cluster(count), count).turns
 
 
 def _scores(recordings: Sequence[Labelled], found: Iterable[Turns]) -> list[Tally]:

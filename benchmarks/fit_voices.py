@@ -20,8 +20,8 @@ from benchmarks.voice_sets import FITTED, MODELS, Labelled, labelled_set, model_
 from hemicycle.audio.extractor import SpeechExtractor
 from hemicycle.core.flsd import Scatter
 from hemicycle.core.rows import Array, coinciding
+from hemicycle.diarization.voice import Voices, labelling
 from hemicycle.diarization.voice.space import measurable
-from hemicycle.diarization.voice.speakers import Voices
 from hemicycle.media.recording import SAMPLE_RATE
 from hemicycle.models.calibration import CAMPPLUS_CHANNELS, MFCC_WHITENING, Evidence, VoiceCalibration
 from hemicycle.runs.driver.recipe import model_files
@@ -39,11 +39,11 @@ _STEPS = {
     "change_cost": 1.0,
     "new_voice_cost": 1.5,
 }
-_CHANNEL_STEPS = {"channel_allowance": 0.25, "channel_likeness": 0.2}
+_CHANNEL_STEPS = {"channel_allowance": 0.25, "channel_similarity": 0.2}
 _CENTRED_STEPS = {"least_spread": 0.15}
-_RAISING = ("cohort_pull", "channel_likeness")
+_RAISING = ("cohort_pull", "channel_similarity")
 _OVERLAP_STEPS = {"echo": 0.5, "unknown_heckler": 0.5}
-_CONFIDENCE_STEPS = {"temperature": 0.1, "doubt": 0.01}
+_CONFIDENCE_STEPS = {"temperature": 0.1, "error_floor": 0.01}
 _MISCOUNT = 2.0  # points of error for finding twice as many speakers as there are
 _LEAST_GAIN = 0.001  # of the loss; less is chance
 
@@ -158,7 +158,7 @@ def _der(material: Sequence[Sequence[Labelled]], placed: Placer, evidence: Evide
 
     def of(one: Labelled) -> float:
         heard = placed(one, evidence)
-        score = compare(Reference(one.truth), heard.labelling(heard.cluster()).turns)
+        score = compare(Reference(one.truth), labelling(heard, heard.cluster()).turns)
         return score.figures()["der"] + _MISCOUNT * abs(np.log2(score.found_speakers / score.reference_speakers))
 
     return _mean(material, of)
@@ -175,7 +175,7 @@ def _surprise(material: Sequence[Sequence[Labelled]], placed: Placer, evidence: 
     chances = []
     for one in (one for recordings in material for one in recordings):
         heard = placed(one, evidence)
-        turns = heard.labelling(heard.cluster()).turns
+        turns = labelling(heard, heard.cluster()).turns
         chances.append(np.where(judged_turns(one.truth, turns), turns.confidence, 1 - turns.confidence))
     return float(-np.log(np.concatenate(chances).clip(1e-4)).mean())
 

@@ -15,7 +15,7 @@ from hemicycle.audio.segments import SEGMENTS_VERSION, Segments, find_segments
 from hemicycle.audio.voice_models import VoiceModel, choose_voice_model, voice_model
 from hemicycle.core.flsd import Projection
 from hemicycle.core.labelling import Turns
-from hemicycle.diarization.voice import speakers as voices
+from hemicycle.diarization import voice as voices
 from hemicycle.media.audio import read_sound
 from hemicycle.media.channels import with_channel
 from hemicycle.media.probe import probe

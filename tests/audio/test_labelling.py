@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from hemicycle.audio.segments import Segments
 from hemicycle.audio.voice_models import MFCC
 from hemicycle.core.grouping import unit
-from hemicycle.diarization.voice import speakers as voices
+from hemicycle.diarization import voice as voices
 from hemicycle.models.calibration import CAMPPLUS, CEPSTRA, SUPPLIED
 from tests.audio.voices import NETWORK
 
@@ -121,7 +121,7 @@ def test_a_link_neither_splits_a_speaker_nor_joins_strangers():
 def test_evidence_is_for_the_halves_of_a_speaker_and_against_strangers():
     who = debate(3, 30)
     halved = np.where((who == 0) & (np.arange(len(who)) > len(who) / 2), 3, who)
-    evidence = voices.Voices.of(speaking(who), CAMPPLUS, None).evidence(halved)
+    evidence = voices.Voices.of(speaking(who), CAMPPLUS, None).merge_odds(halved)
     assert np.argwhere(np.triu(evidence, 1) > 0).tolist() == [[0, 3]]
 
 

@@ -7,7 +7,7 @@ from hemicycle.audio.segments import Segments
 from hemicycle.core.grouping import unit
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Features
-from tests.video.filming import CENTRE, CORNER, LEFT, CAMPPLUS, RIGHT, Session, answer, heard_only, speaker_at
+from tests.video.filming import CAMPPLUS, CENTRE, CORNER, LEFT, RIGHT, Session, answer, heard_only, speaker_at
 
 ROUNDS = [*range(6)] * 2
 

@@ -14,8 +14,8 @@ from hemicycle.core.flsd import Projection, Scatter
 from hemicycle.core.labelling import Labelling, Turns
 from hemicycle.core.rows import Features
 from hemicycle.core.settings import Settings
+from hemicycle.diarization import voice as voices
 from hemicycle.diarization.picture.cues import cues
-from hemicycle.diarization.voice import speakers as voices
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.interfaces.method import Method
 from hemicycle.models.calibration import VoiceCalibration
@@ -75,7 +75,7 @@ class FusedMethod(Method):
         if not _has_speech(features):
             return Labelling(Turns.empty())
         heard = voices.Voices.of(features[Segments], self.voice_calibration, projections.get("voice"))
-        return heard.labelling(heard.cluster(count), count)
+        return voices.labelling(heard, heard.cluster(count), count)
 
 
 def _has_speech(features: Features) -> bool:

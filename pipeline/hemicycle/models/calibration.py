@@ -26,7 +26,7 @@ class Evidence:
     most_cohort: float  # nearer voices than this are taken for parts of the same speaker
     leniency: float  # it falls by this much per unit of variance, as a short group is more often a known voice
     channel_allowance: float  # and by this much per unit of squared distance between channels
-    channel_likeness: float  # it rises by this much per unit of channel that the two have in common
+    channel_similarity: float  # it rises by this much per unit of channel that the two have in common
     slope: float  # log odds per unit of similarity, at a variance of 1
     drift: float  # the variance that no length of speech averages away
     member: float  # the midpoint between a segment and a speaker
@@ -34,12 +34,12 @@ class Evidence:
     change_cost: float  # log odds against a change of speaker, without a pause, that the segmentation model missed
     new_voice_cost: float  # log odds against there being one more speaker
     missing_voice: float  # log odds that a given count, if it is higher than the one found, adds for halving a speaker
-    echo: float  # the score from which an overlapped segment may be the talker's own voice
+    echo: float  # log odds against a second voice in an overlapped segment, which may be the talker's echo
     unknown_heckler: float  # log odds against a heckler who says nothing else
     shrinkage: float  # the least share by which the within-thread scatter is moved toward a sphere
     least_spread: float  # for centred features, the power of the voices, relative to the noise, in a session of several
     temperature: float  # the factor that turns scores into the log odds of `confidence`
-    doubt: float  # the share of turns that are wrong however clear the scores are
+    error_floor: float  # the share of turns that are wrong however clear the scores are
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ CAMPPLUS = VoiceCalibration(
         most_cohort=0.73,
         leniency=0.1,
         channel_allowance=0.55,
-        channel_likeness=0.8,
+        channel_similarity=0.8,
         slope=15.0,
         drift=0.5,
         member=0.38,
@@ -88,12 +88,12 @@ CAMPPLUS = VoiceCalibration(
         change_cost=2.5,
         new_voice_cost=4.0,
         missing_voice=6.0,
-        echo=1.5,
+        echo=2.0,
         unknown_heckler=2.3,
         shrinkage=0.85,
         least_spread=0.0,
         temperature=1.4,
-        doubt=0.01,
+        error_floor=0.01,
     ),
     centred=False,
     most_shared=0.0,
@@ -118,7 +118,7 @@ CEPSTRA = VoiceCalibration(
         most_cohort=0.85,
         leniency=0.1,
         channel_allowance=0.0,
-        channel_likeness=0.0,
+        channel_similarity=0.0,
         slope=15.0,
         drift=0.5,
         member=0.35,
@@ -131,7 +131,7 @@ CEPSTRA = VoiceCalibration(
         shrinkage=0.85,
         least_spread=1.0,
         temperature=0.7,
-        doubt=0.08,
+        error_floor=0.08,
     ),
     centred=True,
     most_shared=0.0,

@@ -80,7 +80,7 @@ def _against_faces(voices: Voices, labels: Array, faces: FaceScorer) -> Array:
     A shout, a cold or a poor link misleads the voice far more often than its own odds allow. So beside a face that is
     recognised they count by their logarithm, as a Cauchy error would.
     """
-    odds = voices.evidence(labels)
+    odds = voices.merge_odds(labels)
     return np.sign(odds) * np.log1p(np.abs(odds)) if faces.recognises else odds
 
 

@@ -9,12 +9,12 @@ from hemicycle.audio.segments import Segments
 from hemicycle.core.flsd import Projection, Scatter
 from hemicycle.core.labelling import NOBODY, Labelling, Turns
 from hemicycle.core.rows import Features
+from hemicycle.diarization import voice as voices
 from hemicycle.diarization.picture import fusion, soundless
 from hemicycle.diarization.picture.faceprints import faceprints
 from hemicycle.diarization.picture.pairs import PairScorer
 from hemicycle.diarization.picture.track_labels import TrackAssignment, with_tracks
 from hemicycle.diarization.picture.unheard import with_unheard
-from hemicycle.diarization.voice import speakers as voices
 from hemicycle.models.calibration import VoiceCalibration
 from hemicycle.video.face_calibration import FaceCalibration
 from hemicycle.video.tracks import TrackedVideo, assemble
@@ -52,11 +52,11 @@ def label(
     heard = voices.Voices.of(segments, calibration, projections.get("voice"))
     labels = heard.cluster(count)
     if not len(video.lips):
-        return with_tracks(heard.labelling(labels, count), video, _nobody(video))
+        return with_tracks(voices.labelling(heard, labels, count), video, _nobody(video))
     scorer = PairScorer(video, segments, faces, projections.get("face"))
     revised = fusion.fuse(heard, scorer, labels, count)
     assignment, face_scorer = fusion.assign_tracks(heard, scorer, revised)
-    found = heard.labelling(revised, count)
+    found = voices.labelling(heard, revised, count)
     turns, assignment = with_unheard(found.turns, assignment, scorer, face_scorer, new_speakers=count is None)
     found = _with_faces(replace(found, turns=turns), video, assignment, faces)
     metrics = {

@@ -22,23 +22,27 @@ def reduce_to(count: int, groups: Groups, scorer: Scorer) -> Array:
     return labels
 
 
-def divide_to(count: int, labels: Array, segments: Groups, fit: Array, scorer: Scorer) -> Array:
-    """The segments' labels, with `count` speakers if there are that many segments.
-
-    A speaker is halved only if the halves may well be two voices. Otherwise the missing speaker is taken to have said
-    little, and gets the segment with the lowest `fit`, which is the log odds that it belongs to its present speaker.
-    """
+def halve_toward(count: int, labels: Array, segments: Groups, scorer: Scorer) -> Array:
+    """The segments' labels, with speakers halved up to `count`, but only where the halves may well be two voices."""
     labels = labels.copy()
     halvings: dict[int, tuple[float, Array]] = {}
-    risk = segments.weight * np.tanh(fit / 2) + segments.weight
-    for new in range(labels.max() + 1, min(count, len(labels))):
+    for new in range(labels.max() + 1, count):
         for speaker in set(range(new)) - halvings.keys():
             halvings[speaker] = _halving(np.flatnonzero(labels == speaker), segments, scorer)
-        odds, leaving = halvings[min(sorted(halvings), key=lambda speaker: halvings[speaker][0])]
+        odds, leaving = halvings.pop(min(sorted(halvings), key=lambda speaker: halvings[speaker][0]))
         if odds > scorer.model.missing_voice:
-            leaving = np.where(np.bincount(labels)[labels] > 1, risk, np.inf).argsort(kind="stable")[:1]
-        del halvings[labels[leaving[0]]]
+            break
         labels[leaving] = new
+    return labels
+
+
+def fill_to(count: int, labels: Array, risk: Array) -> Array:
+    """Labels in which each missing speaker, who must have said little, has one of the segments of least `risk`."""
+    order = np.argsort(risk, kind="stable")
+    kept = order[::-1][np.unique(labels[order[::-1]], return_index=True)[1]]  # nobody loses their last segment
+    leaving = order[~np.isin(order, kept)][: max(count - labels.max() - 1, 0)]
+    labels = labels.copy()
+    labels[leaving] = labels.max() + 1 + np.arange(len(leaving))
     return labels
 
 

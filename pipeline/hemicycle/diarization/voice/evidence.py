@@ -100,6 +100,10 @@ class Scorer:
         (own, reliability), (voices, known) = self.voices(segments), self.voices(rests)
         return self._odds(np.vecdot(own, voices) - self.model.member, _variance(reliability, known))
 
+    def expected(self, segments: Groups) -> Array:
+        """What `of_members` gives on average to each segment if it holds one well-known voice and nothing else."""
+        return self._odds(np.ones(len(segments)) - self.model.member, 1 / self.reliability(segments) - 1)
+
     def _odds(self, margin: Array, variance: Array) -> Array:
         return self.model.slope * margin / (variance + self.model.drift)
 
@@ -108,7 +112,7 @@ class Scorer:
         channels = groups.channel / groups.weight[:, None]
         common = channels @ channels.T
         distances = common.diagonal()[:, None] + common.diagonal() - 2 * common
-        return self.model.channel_allowance * distances - self.model.channel_likeness * common
+        return self.model.channel_allowance * distances - self.model.channel_similarity * common
 
 
 def _cohort(similarity: Array, most: float) -> Array:

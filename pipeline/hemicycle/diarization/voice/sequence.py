@@ -4,6 +4,7 @@ import numpy as np
 
 from hemicycle.audio.segmentation import LOCAL_SPEAKERS
 from hemicycle.audio.segments import Segments
+from hemicycle.core.labelling import BRIDGE_SECONDS
 from hemicycle.core.rows import Array
 from hemicycle.core.viterbi import viterbi
 from hemicycle.models.calibration import Evidence
@@ -14,7 +15,7 @@ _TOUCHING_SECONDS = 0.05
 _STRAY_SHARE = 0.1  # of a neighbouring voice that noise alone puts into a segment
 
 
-class Sequence:
+class FloorSequence:
     """Segments either hold the floor, one after another, or are overlapped ones spoken over those, such as heckles.
 
     `floor` and `overlapped` are positions in the segments. `may_join[i]` is false if the segmentation model heard a
@@ -33,6 +34,7 @@ class Sequence:
         local = segments.local[self.floor]
         self.may_join = (np.diff(local) == 0) | (np.diff(local // LOCAL_SPEAKERS) != 0)
         gaps = np.abs(segments.start[self.floor[1:]] - segments.end[self.floor[:-1]])
+        self._gaps = gaps
         self._in_breath = self.may_join & (gaps < _TOUCHING_SECONDS)
         self._costs = np.r_[0, model.change_cost / (1 + gaps / _PAUSE_SECONDS) * self.may_join]
 
@@ -40,18 +42,18 @@ class Sequence:
         """The speaker of each segment of the floor, from the (segments, speakers) scores of all."""
         return viterbi(scores[self.floor], self._costs)
 
-    def with_overlapped(self, path: Array, scores: Array) -> Array:
+    def with_overlapped(self, path: Array, scores: Array, expected: Array) -> Array:
         """Labels for all segments, from the speakers on the path.
 
         The segmentation model also takes a voice's echo, or a voice that it is unsure of, for two. So an overlapped
-        segment stays with whoever is talking if that score is high enough and beats every other speaker's.
+        segment stays with whoever is talking unless its score falls well short of the one `expected` of a single voice.
         """
         labels, speakers = np.full(len(scores), -1), np.unique(path)
         labels[self.floor] = path
         seconds = self._segments.seconds
         for one in self.overlapped.tolist():
             during = labels[self._during(one)]
-            ruled_out = np.isin(speakers, during) & (scores[one, speakers] < self._echo)
+            ruled_out = np.isin(speakers, during) & (scores[one, speakers] < expected[one] - self._echo)
             if seconds[one] < _CLEAR_SECONDS:  # too short to bring in another speaker without evidence for them
                 ruled_out = ~np.isin(speakers, during) & (scores[one, speakers] < self._echo)
             choices = speakers if ruled_out.all() else speakers[~ruled_out]
@@ -65,10 +67,17 @@ class Sequence:
         scores[floor[:-1], labels[floor[1:]]] += self._costs[1:]
         return scores
 
+    def at_stake(self) -> Array:
+        """The seconds that each segment decides: its own, and the pauses beside it that a turn would bridge."""
+        pauses, seconds = np.pad(self._gaps * (self._gaps < BRIDGE_SECONDS), 1), self._segments.seconds.copy()
+        seconds[self.floor] += pauses[:-1] + pauses[1:]
+        return seconds
+
     def bounds(self, labels: Array, directions: Array, speakers: Array) -> tuple[Array, Array]:
         """The segments' starts and ends, with each change that comes without a pause moved to where it really is.
 
-        A segment that holds two voices points between them, nearer to the one that it holds more of.
+        A segment that holds two voices points between them, nearer to the one that it holds more of. `directions` are
+        the segments' and `speakers` the speakers' unit vectors.
         """
         start, end, seconds = self._segments.start.copy(), self._segments.end.copy(), self._segments.seconds
         for step in np.flatnonzero(self._in_breath & (np.diff(labels[self.floor]) != 0)):
