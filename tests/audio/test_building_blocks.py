@@ -17,6 +17,7 @@ from hemicycle.audio.spectrum import filterbank, mfcc
 from hemicycle.core.grouping import unit
 from hemicycle.core.viterbi import viterbi
 from hemicycle.errors import UsageError
+from hemicycle.models.calibration import CAMPPLUS, SUPPLIED
 from hemicycle.models.inference import infer
 from tests.audio.voices import embedded, model_named
 
@@ -59,6 +60,22 @@ def test_the_rewritten_voice_model_agrees_with_onnx_runtime(campplus, spectra):
     found = embedded(spectra, campplus)
     assert (unit(found.clip(0)) * unit(expected.clip(0))).sum(1).min() > 0.995
     assert 0.3 < (found < 0).mean() < 0.7  # a final ReLU would leave nothing negative
+
+
+def test_a_short_segment_is_embedded_at_its_own_length_among_longer_ones(campplus, spectra):
+    mixed = embedded([spectra[0], spectra[1, :140], spectra[2, :50], spectra[1]], campplus)
+    np.testing.assert_array_equal(mixed[1], embedded([spectra[1, :140]], campplus)[0])
+    assert 0.75 < mixed[1] @ mixed[3] < 0.99
+
+
+def test_other_weights_of_campplus_do_not_get_the_default_calibration(campplus, tmp_path):
+    model = onnx.load(campplus)
+    for weights in model.graph.initializer:
+        if weights.name.endswith("running_mean"):
+            weights.raw_data = (onnx.numpy_helper.to_array(weights) * np.float32(1.01)).tobytes()
+    onnx.save(model, tmp_path / "tuned.onnx")
+    assert model_named(campplus).calibration is CAMPPLUS
+    assert model_named(tmp_path / "tuned.onnx").calibration is SUPPLIED
 
 
 def test_an_output_is_independent_of_its_batch(speech_model, sound):

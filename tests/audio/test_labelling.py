@@ -86,14 +86,34 @@ def test_a_given_count_parts_two_voices_that_would_be_merged():
     assert adjusted_rand_score(who, clustered(segments, 2)) > 0.9
 
 
-def test_a_true_count_does_not_split_the_main_voice():
+def test_a_true_count_does_not_split_the_main_voice(label):
     who = np.tile([0, 0, 0, 0], 25)
     who[3::8] = np.arange(1, 14)
     segments = speaking(who)
     seconds = np.where(who > 0, 0.3, 2)
-    labels = clustered(replace(segments, end=segments.start + seconds, heard=seconds), 14)
-    assert labels.max() + 1 == 14
-    assert len(set(labels[who == 0])) == 1
+    turns = label(replace(segments, end=segments.start + seconds, heard=seconds), speakers=14).turns
+    assert len(set(turns.speaker)) == 14
+    assert len(set(turns.speaker[turns.seconds > 1])) == 1
+
+
+def overlapped_by(segments, voice, seconds):
+    """With one more segment, spoken over the first."""
+    over = Segments(np.r_[0.0], np.r_[seconds], np.r_[1], np.r_[0.0], np.float32([voice]))
+    return Segments.join([segments[:1], over, segments[1:]])
+
+
+def test_a_missing_speaker_is_found_in_an_overlap_and_not_in_a_turn(label):
+    segments = speaking(np.zeros(12, int))
+    turns = label(overlapped_by(segments[1:], segments.voice[0], 0.4), speakers=2).turns
+    assert sorted(turns.seconds) == pytest.approx([0.4, segments.end[-1] - segments.start[1]])
+
+
+@pytest.mark.parametrize(("share", "talking"), [(0, 1), (0.55, 2)])
+def test_a_long_overlap_is_a_second_voice_unless_it_is_purely_the_talkers(label, share, talking):
+    segments = speaking(np.repeat([0, 1], 10))
+    mixture = unit((1 - share) * segments.voice[5] + share * speaking(np.array([0]), seed=1).voice[0])
+    turns = label(overlapped_by(segments[np.arange(20) % 10 != 5], mixture, 2.0)).turns
+    assert (turns.start < 1).sum() == talking
 
 
 @pytest.mark.parametrize(("least", "most", "found"), [(2, 9, 5), (7, None, 7), (None, 3, 3), (5, 5, 5)])
