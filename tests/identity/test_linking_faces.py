@@ -14,7 +14,7 @@ from hemicycle.identity.sources.portraits.store import Portrait
 from hemicycle.video.face_models import face_model
 from tests.made_up import command, turns_of
 from tests.simulated import Sitting
-from tests.video.filming import CAMPPLUS
+from tests.video.filming import NEURAL
 
 FACES = unit(np.random.default_rng(0).standard_normal((12, 128)))
 
@@ -28,7 +28,7 @@ def film(chamber, session, *people, faces=FACES):
         {
             "speaker": n,
             "faceprint": unit(faces[face] + 0.04 * rng.standard_normal(128)),
-            "space": face_model(CAMPPLUS).space,
+            "space": face_model(NEURAL).space,
         }
         for n, (_, face) in enumerate(people, 1)
         if face is not None
@@ -41,7 +41,7 @@ def film(chamber, session, *people, faces=FACES):
 
 
 def replace_models(recipe):
-    return type(recipe)(recipe.method, recipe.models | CAMPPLUS)
+    return type(recipe)(recipe.method, recipe.models | NEURAL)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_the_face_of_a_mostly_moved_speaker_is_out_of_use_until_an_undo(chamber,
         return shown
 
     people = film(chamber, "monday", (0, 0), (1, 1))
-    portraits = [Portrait(f"Member {name}", "", FACES[n], face_model(CAMPPLUS).space, 0) for n, name in enumerate("AB")]
+    portraits = [Portrait(f"Member {name}", "", FACES[n], face_model(NEURAL).space, 0) for n, name in enumerate("AB")]
     with writing(chamber.path) as archive:
         rows = [{"session": "monday", "speaker": speaker, "jpeg": b"face"} for speaker in (1, 2)]
         archive.replace_rows("private/thumbnails", {"monday": table_of("private/thumbnails", rows)})

@@ -19,7 +19,7 @@ from tests.audio.voices import NETWORK
 X264 = {"vcodec": "libx264", "preset": "superfast", "g": 50, "bf": 3, "sc_threshold": 0}
 CENTRE, LEFT, RIGHT = ((left, 0.2, 0.2, 0.35) for left in (0.4, 0.15, 0.65))
 CORNER = (0.85, 0.05, 0.08, 0.14)
-CAMPPLUS = {"face_detector": ModelChoice("onnx", "yunet", "0"), "face": ModelChoice("onnx", "sface", "1")}
+NEURAL = {"face_detector": ModelChoice("onnx", "yunet", "0"), "face": ModelChoice("onnx", "sface", "1")}
 
 
 def tracked(path, chunk_seconds=3600, models=None):

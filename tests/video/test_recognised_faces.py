@@ -7,7 +7,7 @@ from hemicycle.audio.segments import Segments
 from hemicycle.core.grouping import unit
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Features
-from tests.video.filming import CAMPPLUS, CENTRE, CORNER, LEFT, RIGHT, Session, answer, heard_only, speaker_at
+from tests.video.filming import CENTRE, CORNER, LEFT, NEURAL, RIGHT, Session, answer, heard_only, speaker_at
 
 ROUNDS = [*range(6)] * 2
 
@@ -16,7 +16,7 @@ def is_the_first_speaker(cosine, *faces):
     """Whether the sound alone, and sound and picture, give the first speaker a turn whose voice is this like theirs."""
     session = Session(neural=True).debate(ROUNDS)
     time, features = session.turn(session.like(0, cosine), *faces), session.features()
-    answers = (answer(given, faces=CAMPPLUS) for given in (heard_only(features), features))
+    answers = (answer(given, faces=NEURAL) for given in (heard_only(features), features))
     return [speaker_at(found, time) == speaker_at(found, 5) for found in answers]
 
 
@@ -38,7 +38,7 @@ def test_a_lookalike_is_not_taken_for_a_member_whose_face_never_varies_that_much
     session = Session(neural=True)
     session.faces[9] = 0.42 * session.faces[0] + np.sqrt(1 - 0.42**2) * session.faces[9]
     time = session.debate(ROUNDS).turn(session.like(0, 0.35), (9, "speaks", CENTRE))
-    found = answer(session.features(), faces=CAMPPLUS)
+    found = answer(session.features(), faces=NEURAL)
     assert speaker_at(found, time) != speaker_at(found, 5)
 
 
@@ -56,7 +56,7 @@ def test_one_chance_likeness_among_many_views_joins_nobody():
 def test_faces_that_all_look_alike_join_nobody():
     session = Session(neural=True)
     session.faces = unit(session.faces + 3 * session.faces[11])
-    assert len(set(answer(session.debate(ROUNDS).features(), faces=CAMPPLUS).turns.speaker)) == 6
+    assert len(set(answer(session.debate(ROUNDS).features(), faces=NEURAL).turns.speaker)) == 6
 
 
 def test_a_faceprint_is_of_the_speaking_face_alone():
@@ -64,7 +64,7 @@ def test_a_faceprint_is_of_the_speaking_face_alone():
     for person in ROUNDS:
         session.turn(session.voices[person], (person, "speaks", LEFT), (7, "listens", RIGHT), (8, "chats", CORNER))
     unseen = session.turn(session.voices[9], (1, "listens", CENTRE))
-    found = answer(session.features(), faces=CAMPPLUS)
+    found = answer(session.features(), faces=NEURAL)
     assert speaker_at(found, unseen) not in found.faceprints
     assert len(found.faceprints) == 6
     for person in range(6):
@@ -81,7 +81,7 @@ def test_an_interpreter_gets_no_face(seed, neural):
     session = Session(seed, neural=neural)
     for person in np.random.default_rng(seed).integers(0, 8, 40):
         session.turn(session.voices[11], (person, "chats", CENTRE))
-    found = answer(session.features(), faces=CAMPPLUS if neural else None)
+    found = answer(session.features(), faces=NEURAL if neural else None)
     assert len(set(found.turns.speaker)) == 1
     assert set(found.tracks.speaker) == {NOBODY}
     assert not (found.faceprints or found.thumbnails or found.tracks.speaking.any())
@@ -94,7 +94,7 @@ def unheard_turns(doing):
     features = session.features()
     heard = features[Segments][features[Segments].start < times[0] - 5]
     return answer(
-        Features.join([Features(heard), features.without(features[Segments], having="voice")]), faces=CAMPPLUS
+        Features.join([Features(heard), features.without(features[Segments], having="voice")]), faces=NEURAL
     ), times
 
 
