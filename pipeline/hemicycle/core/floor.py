@@ -42,9 +42,9 @@ def main_speakers(spans: Rows, turns: Turns) -> Array:
 def floor_of(turns: Turns) -> Turns:
     """The same speech in order and without overlap: where turns overlap, the longest keeps the time."""
     edges = np.unique(np.r_[turns.start, turns.end])
-    pieces = Rows(edges[:-1], edges[1:])
-    holder, _ = closeness(pieces, turns, 0)
+    slices = Rows(edges[:-1], edges[1:])
+    holder, _ = closeness(slices, turns, 0)
     first = np.flatnonzero(np.diff(holder, prepend=-2))
     last = np.flatnonzero(np.diff(holder, append=-2))
     first, last = first[holder[first] >= 0], last[holder[last] >= 0]
-    return Turns(pieces.start[first], pieces.end[last], turns.speaker[holder[first]], turns.confidence[holder[first]])
+    return Turns(slices.start[first], slices.end[last], turns.speaker[holder[first]], turns.confidence[holder[first]])

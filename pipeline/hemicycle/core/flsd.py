@@ -55,6 +55,8 @@ class Scatter:
 
 @dataclass(frozen=True, eq=False)
 class Projection:
+    """A linear map from (n, d) samples to (n, k) points."""
+
     mean: Array  # (d,)
     axes: Array  # (d, k), most discriminant first, scaled to unit (shrunk) within-thread variance
     separation: Array  # (k,) between-thread variance along each axis

@@ -56,6 +56,7 @@ def common(first: Intervals, second: Intervals) -> Intervals:
 
 
 def less(spans: Intervals, removed: Intervals) -> Intervals:
+    """The difference."""
     return common(spans, outside(removed)) if removed else spans
 
 
@@ -64,6 +65,7 @@ def seconds(spans: Intervals) -> float:
 
 
 def as_rows(spans: Iterable[Interval]) -> Rows:
+    """In the order given."""
     return Rows(*np.array(list(spans), float).reshape(-1, 2).T)
 
 

@@ -78,6 +78,7 @@ def is_particle(word: str) -> bool:
 
 
 def same_name(first: str, second: str) -> bool:
+    """Whether both have the same words, in any order, apart from case, accents and titles."""
     return sorted(name_words(first)) == sorted(name_words(second))
 
 

@@ -14,6 +14,7 @@ class Progress:
     """Plain log lines. A terminal overrides these with bars."""
 
     def begin(self, stage: str, total: float) -> None:
+        """Start a stage, whose `advance`s will add up to `total`."""
         self._stage, self._total, self._done = stage, total, 0.0
         self._began = self._reported = time.monotonic()
         log.info("%s", stage)
@@ -28,6 +29,7 @@ class Progress:
 
 
 def clock(seconds: float) -> str:
+    """Rounded to whole seconds: 0:01:15."""
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
@@ -39,6 +41,7 @@ def precise_clock(seconds: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 session" or "1,200 sessions"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -39,10 +39,12 @@ class Rows:
 
     @classmethod
     def of(cls, rows: Sequence[tuple]) -> Self:
+        """From one tuple for each row, in the order of the fields."""
         return cls(*(np.array([row[column] for row in rows]) for column in range(len(fields(cls)))))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
+        """The parts one after another. An empty part may have columns of any shape."""
         return cls(**_join_columns([part.columns() for part in parts]))
 
 
@@ -62,18 +64,17 @@ class Features:
         return kind(**self._tables[kind.stored_as])
 
     def without(self, spans: Rows, having: str | None = None) -> "Features":
-        """The same features less every row that touches one of the spans, in the tables that have that column.
+        """The same features less every row that touches one of the spans.
 
-        A table of bare times, such as cuts, describes nobody and stays whole.
+        `having` limits this to the tables with that column. A table of bare times, such as cuts, describes nobody and
+        stays whole.
         """
-        return Features._of(
-            {
-                kind: {name: column[kept] for name, column in table.items()}
-                for kind, table in self._tables.items()
-                for applies in [having in table if having else table.keys() > {"start", "end"}]
-                for kept in [~(touches(Rows(table["start"], table["end"]), spans) & applies)]
-            }
-        )
+        tables = dict(self._tables)
+        for kind, table in self._tables.items():
+            if having in table if having else table.keys() > {"start", "end"}:
+                kept = ~touches(Rows(table["start"], table["end"]), spans)
+                tables[kind] = {name: column[kept] for name, column in table.items()}
+        return Features._of(tables)
 
     def to_bytes(self) -> bytes:
         arrays = {f"{kind}.{name}": column for kind, table in self._tables.items() for name, column in table.items()}
@@ -90,6 +91,7 @@ class Features:
 
     @staticmethod
     def join(chunks: Iterable["Features"]) -> "Features":
+        """The tables of each kind, one after another."""
         parts: dict[str, list[Columns]] = {}
         for chunk in chunks:
             for kind, table in chunk._tables.items():
@@ -122,6 +124,7 @@ def coinciding(rows: Rows, others: Rows) -> tuple[Array, Array, Array]:
 
 
 def pack(arrays: Columns) -> bytes:
+    """As an .npz file, which `unpack` reads."""
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()

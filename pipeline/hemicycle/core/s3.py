@@ -23,6 +23,7 @@ _BAD_CREDENTIALS = re.compile(
 
 
 def is_outage(error: OSError) -> bool:
+    """Whether the store itself failed, so that the same request may succeed later."""
     return bool(_OUTAGE.search(str(error)))
 
 
@@ -32,7 +33,10 @@ def refuses_credentials(error: OSError) -> bool:
 
 @cache
 def bucket(name: str, attempts: int) -> fs.FileSystem:
-    """`FileSystem.from_uri` would find the endpoint and the region, but it gives up after 3 s without a byte."""
+    """The file system of a bucket, which makes each request so many times.
+
+    `FileSystem.from_uri` would find the endpoint and the region, but it gives up after 3 s without a byte.
+    """
     if "AWS_ACCESS_KEY_ID" in os.environ:  # then there is nothing to ask of EC2's metadata address
         os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
     endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None

@@ -91,6 +91,7 @@ Choices = dict[str, Any]
 
 
 def merged(base: Choices, changes: Choices) -> Choices:
+    """The base with the changes on top, table by table."""
     return base | {
         name: merged(base[name], value) if isinstance(value, dict) and isinstance(base.get(name), dict) else value
         for name, value in changes.items()
@@ -98,7 +99,7 @@ def merged(base: Choices, changes: Choices) -> Choices:
 
 
 def without_defaults(choices: Choices, defaults: Struct | None = None) -> Choices:
-    """So that spelling out a default changes nothing."""
+    """The choices that differ from the defaults, so that spelling out a default changes nothing."""
     defaults = defaults or Settings()
     differing = {
         name: without_defaults(value, getattr(defaults, name)) if isinstance(value, dict) else value
@@ -109,6 +110,7 @@ def without_defaults(choices: Choices, defaults: Struct | None = None) -> Choice
 
 
 def settings_from(choices: Choices, origin: str = "the settings") -> Settings:
+    """Raises a UsageError that begins with `origin`, if a name or a value is wrong."""
     try:
         return convert(choices, Settings)
     except ValidationError as error:
@@ -125,6 +127,7 @@ def plain(value: Any) -> Any:
 
 
 def read_config(path: str | os.PathLike[str]) -> Choices:
+    """The checked choices in a TOML file."""
     try:
         choices = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:

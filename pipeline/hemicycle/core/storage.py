@@ -33,6 +33,7 @@ class Location:
 
     @staticmethod
     def of(place: Place) -> "Location":
+        """Of a path or an s3:// address as a user gives it. Links are followed."""
         text = os.fspath(place)
         if text.startswith("s3://"):
             if not re.match(r"s3://[\w.-]+(/|$)", text):  # not repeated in the message, as it may hold a secret
@@ -95,6 +96,7 @@ class Location:
         return bool(self.info().type != fs.FileType.NotFound)
 
     def entries(self, recursive: bool = False) -> list[fs.FileInfo]:
+        """In order of their paths; none if the folder is not there."""
         selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
         return sorted(self.ask(lambda files: files.get_file_info(selector)), key=lambda entry: entry.path)
 
@@ -127,6 +129,7 @@ class Location:
             raise self._fault("written", error) from error
 
     def delete(self) -> None:
+        """Delete the file, or the folder with all in it, if it is there."""
         kind = self.info().type
         with suppress(FileNotFoundError):
             if kind == fs.FileType.Directory:

@@ -28,5 +28,6 @@ def open_engine(name: str = "local", address: str | None = None, workers: int | 
 
 
 def require(name: str) -> None:
+    """Raise a UsageError if the engine's library is not installed."""
     if not find_spec(_LIBRARIES[name]):
         raise missing_extra(name.title(), name)

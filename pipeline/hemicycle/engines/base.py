@@ -38,6 +38,8 @@ class _PendingTask(Generic[Item]):
 
 
 class Engine(ABC):
+    """Runs plain functions in worker processes. A subclass says how to start one task, and why one was lost."""
+
     def __init__(self, address: str | None, workers: int | None) -> None:
         self.address = address
         self.workers = workers  # None only on a cluster, of which it then uses all
@@ -69,12 +71,17 @@ class Engine(ABC):
         """Stop what this engine started, running tasks included. The next task starts it again."""
 
     def capacity(self) -> int:
+        """How many tasks with the usual needs can run at once; at least 1."""
         return max(self.workers or self.slots(USUAL_NEEDS), 1)
 
     def map(
         self, function: Callable[[Item], Value], items: Iterable[Item], needs: Needs = USUAL_NEEDS
     ) -> Iterator[tuple[Item, Outcome[Value]]]:
-        """Each item with its outcome, as they finish. A UsageError or a lasting StorageFault ends them all."""
+        """Each item with the outcome of its task, as they finish. Items are taken only as workers become free.
+
+        A crash or a TransientError is tried up to ATTEMPTS times. A UsageError or a lasting StorageFault is raised, and
+        stops all the other tasks.
+        """
         fresh = (_PendingTask(item) for item in items)
         again: deque[_PendingTask[Item]] = deque()
         flying: dict[Future[Outcome[Value]], _PendingTask[Item]] = {}
@@ -97,6 +104,7 @@ class Engine(ABC):
                 self.close()
 
     def call(self, function: Callable[[Item], Value], item: Item) -> Value:
+        """Run one task, and return its result or raise its error."""
         [(_, outcome)] = self.map(function, [item])
         return outcome.unwrap()
 

@@ -22,7 +22,7 @@ _ENVIRONMENT = SINGLE_THREADED | {
 }
 
 
-class _Lane:
+class _Worker:
     """A pool of one process, so that a crash is pinned on the task that caused it and harms no other."""
 
     def __init__(self) -> None:
@@ -40,25 +40,25 @@ class Pool:
     """As many processes as there are tasks at once. Any thread may use it."""
 
     def __init__(self) -> None:
-        self._lanes: list[_Lane] = []
+        self._workers: list[_Worker] = []
         self._lock = threading.RLock()
 
     def submit(self, task: Task[Value]) -> Future[Outcome[Value]]:
         with self._lock:
-            lane = next((lane for lane in self._lanes if lane.is_free), None)
-            if lane is None:
-                self._lanes.append(lane := _Lane())
+            worker = next((worker for worker in self._workers if worker.is_free), None)
+            if worker is None:
+                self._workers.append(worker := _Worker())
             try:
-                lane.task = lane.pool.submit(task)
+                worker.task = worker.pool.submit(task)
             except loky.BrokenProcessPool:
-                self._lanes.remove(lane)
+                self._workers.remove(worker)
                 return self.submit(task)
-            return lane.task
+            return worker.task
 
     def close(self) -> None:
         with self._lock:
-            while self._lanes:
-                self._lanes.pop().pool.shutdown(kill_workers=True)
+            while self._workers:
+                self._workers.pop().pool.shutdown(kill_workers=True)
 
     @staticmethod
     def explain(error: BaseException) -> HemicycleError:

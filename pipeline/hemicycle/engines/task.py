@@ -23,6 +23,8 @@ SINGLE_THREADED = dict.fromkeys(
 
 @dataclass(frozen=True)
 class Outcome(Generic[Value]):
+    """A task's result or its error, and the seconds that it took in the worker."""
+
     result: Value | HemicycleError
     seconds: float = 0.0
 

@@ -74,15 +74,15 @@ class Method(ABC):
         return {}
 
     def space(self, modality: str) -> str:
-        """The version of a modality's vectors. Those of two versions are never added or compared."""
+        """Names the version of a modality's vectors. Vectors of two spaces are never added or compared."""
         return "-".join(str(extractor.version) for extractor in self.extractors())
 
     def tagged(self, scatters: Mapping[str, Scatter]) -> dict[str, Scatter]:
-        """By MODALITY@SPACE, as they are stored and added."""
+        """The scatters under the names MODALITY@SPACE, by which they are stored and added."""
         return {f"{modality}@{self.space(modality)}": scatter for modality, scatter in scatters.items()}
 
     def usable(self, tagged: Mapping[str, Scatter]) -> dict[str, Scatter]:
-        """By modality, those that are of the present spaces."""
+        """The inverse of `tagged`, less the scatters of other spaces than this method's."""
         names = (name.split("@") for name in tagged)
         return {modality: tagged[f"{modality}@{space}"] for modality, space in names if space == self.space(modality)}
 

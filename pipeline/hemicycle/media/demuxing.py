@@ -97,6 +97,7 @@ def demuxer_of_file(file: File, patches: Mapping[int, bytes]) -> Iterator[InputC
 
 @contextmanager
 def demuxer_of_stream(parts: Generator[bytes, None, None]) -> Iterator[InputContainer]:
+    """For bytes that can only be read straight on."""
     with closing(parts), _demuxer(_StreamReader(parts), {}) as container:
         yield container
 

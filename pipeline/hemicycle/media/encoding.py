@@ -20,6 +20,7 @@ _FULL_SCALE = 1 << 15
 
 
 def encoded(blocks: Iterable[Array], kind: Literal["flac", "mp3"]) -> bytes:
+    """A whole file of the blocks one after another. Samples are at 16 kHz, with full scale at 1."""
     codec, options = _CODINGS[kind]
     buffer = io.BytesIO()
     with av.open(buffer, "w", format=kind, container_options={"metadata_header_padding": "0"}) as container:

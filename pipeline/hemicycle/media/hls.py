@@ -1,21 +1,20 @@
 """HLS playlists. Not left to FFmpeg, which skips a segment that it fails to fetch and checks no certificate."""
 
-import os
 import posixpath
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise, takewhile
-from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from hemicycle.core.addresses import is_web
 from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError
 from hemicycle.media.blocks import LONGEST_READ_AHEAD
-from hemicycle.media.files import File, is_local, open_file
+from hemicycle.media.files import File, open_file
 from hemicycle.media.formats import PLAYLIST_SIGNATURES
+from hemicycle.media.hls_addresses import resolve
 from hemicycle.media.limits import check_duration
 
 LARGEST_PLAYLIST = 64 << 20  # 48 hours of two-second segments with long signed addresses
@@ -64,7 +63,7 @@ def playlist_of(file: File, rendition: int | None = None) -> Playlist:
     if not _parse(text)["playlists"]:
         return _playlist(file.address, text)
     separate = None if rendition is None else renditions(file)[rendition].address
-    with open_part(separate or _resolve(file.address, _best_variant(text)["uri"])) as variant:
+    with open_part(separate or resolve(file.address, _best_variant(text)["uri"])) as variant:
         return _playlist(variant.address, _text(variant))
 
 
@@ -74,7 +73,7 @@ def renditions(file: File) -> list[Rendition]:
     group = _parse(text)["playlists"] and _best_variant(text)["stream_info"].get("audio")
     return [
         Rendition(
-            _resolve(file.address, media["uri"]) if "uri" in media else None,
+            resolve(file.address, media["uri"]) if "uri" in media else None,
             media.get("language"),
             media.get("name", ""),
             media.get("default") == "YES",
@@ -172,7 +171,7 @@ def _playlist(address: str, text: str) -> Playlist:
 
 
 def _part(playlist: str, entry: dict[str, Any], previous: ByteRange | None) -> ByteRange:
-    address = _resolve(playlist, entry.get("uri", ""))
+    address = resolve(playlist, entry.get("uri", ""))
     if "byterange" not in entry:
         return ByteRange(address)
     length, _, offset = entry["byterange"].partition("@")
@@ -182,32 +181,13 @@ def _part(playlist: str, entry: dict[str, Any], previous: ByteRange | None) -> B
     return ByteRange(address, int(offset or following), int(length))
 
 
-def _resolve(playlist: str, reference: str) -> str:
-    """Where a reference leads: to the web, or to the kind of storage that the playlist is on."""
-    if is_web(reference):
-        return reference
-    if "://" in reference.partition("?")[0] or reference.lower().startswith("file:"):
-        raise BadInput("the playlist refers to something that is neither beside it nor on a web server")
-    if is_web(playlist):
-        address = urljoin(playlist, reference)
-        return address if is_web(address) else urljoin(playlist, f"./{reference}")  # a name with a colon
-    if not is_local(playlist):
-        bucket, _, key = playlist.removeprefix("s3://").partition("/")
-        path = posixpath.join("/", posixpath.dirname(key), unquote(reference.partition("?")[0]))
-        return f"s3://{bucket}{posixpath.normpath(path)}"
-    # Muxers write a file's name as it is, while a downloaded playlist holds URL references.
-    folder = Path(playlist).absolute().parent
-    name = reference if (folder / reference).exists() else unquote(reference.partition("?")[0])
-    return Path(os.path.normpath(folder / name)).as_posix()
-
-
 def _references(playlist: str) -> tuple[set[str], set[str]]:
     """The files and the playlists that one playlist names. Why it cannot be read is for probing to report."""
     with suppress(HemicycleError), open_file(playlist) as file:
         parsed = _parse(_text(file))
 
         def named(*kinds: str) -> set[str]:
-            found = {_resolve(playlist, entry["uri"]) for kind in kinds for entry in parsed[kind] if "uri" in entry}
+            found = {resolve(playlist, entry["uri"]) for kind in kinds for entry in parsed[kind] if "uri" in entry}
             return {address for address in found if not is_web(address)}
 
         return named("segments", "segment_map"), named("playlists", "iframe_playlists", "media")

@@ -26,7 +26,10 @@ UNSET_CLOCK_YEAR = 1970  # and earlier: the epochs of Unix and QuickTime
 
 
 def probe(source: str, audio_track: int | str | None = None) -> Recording:
-    """`audio_track` is a position among the audio tracks, from 0, or a language tag."""
+    """The recording's length, tracks and indexes. Raises BadInput if it cannot be decoded.
+
+    `audio_track` is a position among the audio tracks, from 0, or a language tag.
+    """
     with open_file(source) as file:
         boxes = mp4.leading_boxes(file)
         if b"mdat" in boxes and not boxes.keys() & {b"moov", b"meta"}:
@@ -40,7 +43,7 @@ def probe(source: str, audio_track: int | str | None = None) -> Recording:
             if recording.duration <= 0:
                 raise BadInput("it holds no sound and no picture")
             check_duration(recording.duration)
-            return _sounded(container, recording)
+            return _with_checked_sound(container, recording)
 
 
 def _draft(source: str, renditions: list[hls.Rendition], audio_track: int | str | None) -> Recording:
@@ -68,8 +71,11 @@ def _within_rendition(source: str, sound: Sound) -> Sound:
         return replace(sound, stream=container.streams.audio[0].index)
 
 
-def _sounded(container: InputContainer, recording: Recording) -> Recording:
-    """Decode a little, so that sound which cannot be decoded is never taken for silence."""
+def _with_checked_sound(container: InputContainer, recording: Recording) -> Recording:
+    """The recording with its `frame_edge`, or without its sound if that has no packets.
+
+    A little is decoded, so that sound which cannot be is never taken for silence.
+    """
     if not recording.sound:
         return recording
     has_packets = False

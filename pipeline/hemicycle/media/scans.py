@@ -16,7 +16,7 @@ from hemicycle.media.demuxing import NOT_MEDIA, demux
 from hemicycle.media.jumps import Run
 from hemicycle.media.limits import check_progress
 from hemicycle.media.recording import Index
-from hemicycle.media.timestamps import Breaks, counted, seek_to_byte, tick
+from hemicycle.media.timestamps import BreakDetector, counted, seek_to_byte, tick
 
 SMALLEST_DAMAGE = 1 << 10  # fewer stray bytes between frames are a tag or padding
 LEAST_SOUND = 0.2  # the share of a file's bytes in frames, below which they are chance patterns
@@ -30,6 +30,7 @@ class Scan(NamedTuple):
 
 
 def declared_duration(container: InputContainer) -> float:
+    """In seconds, by the header or by FFmpeg's guess; 0 if there is neither."""
     return (container.duration or 0) / av.time_base
 
 
@@ -45,7 +46,10 @@ def thinned(landmarks: Iterable[tuple[float, int]], needed: Container[int] = ())
 
 
 def scan_timed(container: InputContainer, streams: Sequence[Stream], origin: float, may_jump: bool) -> Scan:
-    """For packets that carry their time."""
+    """The length and the indexes of streams whose packets carry their time.
+
+    If the clock `may_jump`, the stretches between its jumps are laid end to end.
+    """
     runs, ends_abruptly = _runs(container, streams)
     if may_jump:
         jumps.lay_out(runs, origin)
@@ -60,7 +64,7 @@ def scan_timed(container: InputContainer, streams: Sequence[Stream], origin: flo
 def _runs(container: InputContainer, streams: Sequence[Stream]) -> tuple[list[Run], bool]:
     runs: list[Run] = []
     current: dict[int, Run] = {}
-    clocks = {stream.index: (Breaks(tick(stream)), tick(stream)) for stream in streams}
+    clocks = {stream.index: (BreakDetector(tick(stream)), tick(stream)) for stream in streams}
     size, declared, packet = container.size or 1, declared_duration(container), None
     for packet in demux(container, streams):
         stream = packet.stream_index
@@ -85,7 +89,10 @@ def _index(runs: list[Run]) -> Index:
 
 
 def scan_untimed(container: InputContainer, stream: Stream, origin: float, exact_duration: float | None) -> Scan:
-    """For bare frames of sound. A damaged stretch keeps its length: what `exact_duration` leaves, or by its bytes."""
+    """The length and the index of bare frames of sound, by adding up their durations.
+
+    Damaged stretches keep their length: what `exact_duration` leaves over, or else what their bytes would have held.
+    """
     unit, size, declared = tick(stream), container.size or 1, declared_duration(container)
     sync, spacing = SYNC_BYTES.get(container.format.name), LANDMARK_SECONDS / unit
     landmarks: list[tuple[int, int, int]] = []  # ticks of good frames, bytes of junk, place

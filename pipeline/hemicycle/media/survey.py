@@ -41,6 +41,7 @@ def survey(file: File, container: InputContainer, draft: Recording) -> Recording
 
 
 def with_indexes(recording: Recording, indexes: dict[int, Index]) -> Recording:
+    """`indexes` are by the number of the stream in its container."""
     sound, picture = recording.sound, recording.picture
     return replace(
         recording,

@@ -44,7 +44,10 @@ def time_of(frame: AudioFrame, packet: Packet) -> float | None:
 
 
 def shifted(source: Iterable[Packet], seconds: float) -> Packets:
-    """A packet with one timestamp gets it as both; one with none follows the packet before."""
+    """Packets with these seconds added to their timestamps.
+
+    A packet with one timestamp gets it as both, and one with none follows the packet before.
+    """
     shift = following = None
     for packet in source:
         if shift is None:
@@ -94,7 +97,7 @@ def anchored(source: Iterable[Packet], index: Index, landmark: int) -> Packets:
         yield packet
 
 
-class Breaks:
+class BreakDetector:
     """Follows one stream and tells where its timestamps stop rising steadily, alike when scanning and when reading."""
 
     def __init__(self, unit: float) -> None:
@@ -120,7 +123,11 @@ class Breaks:
 
 
 def across_jumps(source: Iterable[Packet], index: Index, unit: float) -> Packets:
-    breaks, shift = Breaks(unit), None
+    """Packets with the shift of their stretch in the index, less those whose timestamps are garbage.
+
+    `unit` is the stream's `tick`.
+    """
+    breaks, shift = BreakDetector(unit), None
     for packet in source:
         if breaks.at(packet):
             _, seconds = index.shifts[max(bisect_right(index.shifts, breaks.place, key=lambda each: each[0]) - 1, 0)]

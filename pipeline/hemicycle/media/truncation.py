@@ -12,6 +12,7 @@ SLACK = 1 << 10  # writers disagree on whether headers and tags count
 
 
 def is_cut_short(file: File, demuxer: str) -> bool:
+    """Whether the file ends within a packet, or before the size that its header states. `demuxer` is FFmpeg's name."""
     if demuxer == "mpegts":
         tail = file.peek(max(file.size - 3 * max(TS_PACKET_SIZES), 0), 3 * max(TS_PACKET_SIZES))
         return not any(_ends_in_ts_packets(tail, size) for size in TS_PACKET_SIZES)

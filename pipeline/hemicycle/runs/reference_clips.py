@@ -29,6 +29,7 @@ _LONGEST_SECONDS = 300.0  # of a clip that are heard
 
 
 def name_from_clips(archive: Writer, place: str, models: Path | None, engine: Engine, progress: Progress) -> ClipResult:
+    """Name the people whom the clips in a folder match, and keep their voiceprints for later sessions."""
     folder = Location.of(place)
     clips = _clips_in(folder)
 

@@ -38,7 +38,7 @@ def which_are(place: Place, sessions: Sequence[str]) -> str:
 
 
 def forget_person(place: Place, who: str | int) -> Subject:
-    """By id, official id or name. It cannot be undone."""
+    """Erase the person with this id, official id or name, and return who that was. It cannot be undone."""
     with writing(place) as archive:
         with editing(archive) as editor:
             found = forgetting.forget_person(editor, who)
@@ -48,6 +48,7 @@ def forget_person(place: Place, who: str | int) -> Subject:
 
 
 def forget_sessions(place: Place, sessions: Sequence[str]) -> None:
+    """Erase these sessions whole. Later runs pass over their files, and it cannot be undone."""
     with writing(place) as archive:
         with editing(archive) as editor:
             archive.require_known(sessions)

@@ -25,6 +25,7 @@ def decoded(data: bytes, name: str, advice: str = "Save it as UTF-8") -> str:
 
 
 def separated(text: str, separator: str, name: str) -> Lines:
+    """The rows of CSV text. `name` names the file in their places."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     return ((f"{name}, line {reader.line_num}", cells) for cells in reader)
 

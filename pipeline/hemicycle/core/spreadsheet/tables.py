@@ -107,6 +107,10 @@ def read_rows(path: Place, headings: Headings, required: Sequence[str], may_be_e
 def rows_below(
     header: Sequence[str], lines: Iterable[tuple[str, Sequence[str]]], headings: Headings, required: Sequence[str]
 ) -> list[Row]:
+    """The rows of data, less empty ones, repeated headers, a row of units and totals.
+
+    Raises if one lacks a required cell, or has more cells than the header.
+    """
     names, plain_header = _proper_names(header, headings), list(map(_plain, header))
     rows: list[Row] = []
     for place, cells in lines:

@@ -34,7 +34,7 @@ def choose_recipe(request: Request, stored: Recipe | None, dry_run: bool = False
 
 
 def model_files(extractors: Iterable[Extractor], folder: Path | None) -> ModelFiles:
-    """Find, and if need be download, all that these extractors load."""
+    """By checksum, the files that these extractors load. They are downloaded if need be."""
     sources = dict.fromkeys(source for extractor in extractors for source in extractor.models())
     return {source.sha256: source.fetch(folder) for source in sources}
 

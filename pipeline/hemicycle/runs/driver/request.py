@@ -81,6 +81,7 @@ def _spelt_in_full(choices: Choices) -> Choices:
 
 
 def models_folder(given: Place | None) -> Path | None:
+    """That of `--models`, or else of HEMICYCLE_MODELS."""
     folder = given or os.environ.get("HEMICYCLE_MODELS")
     return Path(folder).expanduser() if folder else None
 

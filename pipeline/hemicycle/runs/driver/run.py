@@ -41,6 +41,7 @@ _LINKING_SHARE = 0.1  # linking reads the whole archive, so within a run it wait
 
 
 def run(request: Request, engine: Engine, progress: Progress) -> Summary:
+    """Do all that the request leaves to do, under the lease. An input that fails is listed, and costs no other."""
     began = time.perf_counter()
     inputs = find_inputs(request, engine)
     header = read_header(request.out)

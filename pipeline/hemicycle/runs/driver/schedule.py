@@ -26,6 +26,7 @@ from hemicycle.runs.stages.plan import Plan, plan
 
 
 def find_inputs(request: Request, engine: Engine) -> Sequence[Input]:
+    """The recordings that the request names. There may be none only if the archive exists."""
     require_on_driver(engine, request.inputs)
     inputs = discover(request.inputs)
     if not (inputs or read_header(request.out)):
@@ -40,6 +41,7 @@ def to_retry(request: Request, failures: Failures) -> list[Input]:
 
 
 def plan_run(request: Request, inputs: Sequence[Input], archive: Archive, engine: Engine, progress: Progress) -> Plan:
+    """Enter the inputs in the catalog, in memory. Those that were bad before are passed over unless they changed."""
     known_bad = {} if request.retry_failed or request.reextract else read_failures(archive)
     answers = request.same_recording, request.new_recording
     archive.require_known(chain(*answers))

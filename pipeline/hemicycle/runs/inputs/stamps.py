@@ -11,6 +11,8 @@ _STAMPING_THREADS = 16  # remote files cost a round trip each
 
 
 def stamps(sources: Sequence[str]) -> list[str | HemicycleError]:
+    """For each source, its `media.source.stamp`, or the reason why it cannot be read."""
+
     def stamp_or_error(source: str) -> str | HemicycleError:
         try:
             return stamp(source)
@@ -29,7 +31,7 @@ def stamps(sources: Sequence[str]) -> list[str | HemicycleError]:
 
 
 def out_of_reach(entries: Sequence[Entry]) -> list[Entry]:
-    """Those whose recording is no longer at its stored source, as it was."""
+    """Those whose file is gone from its stored source or has changed there, and those whose source was redacted."""
     whole = [entry for entry in entries if entry.is_reachable]
     now = dict(zip((entry.session for entry in whole), stamps([one.recording.source for one in whole]), strict=True))
     return [entry for entry in entries if now.get(entry.session) != entry.file.stamp]

@@ -50,6 +50,7 @@ def extractions(
 
 
 def method_extractions(job: Job) -> Iterator[Extraction]:
+    """The tasks for the chunks that lack features of the job's method."""
     return extractions(job, job.recording, job.method.extractors(), job.entry.keys.features)
 
 
@@ -61,6 +62,7 @@ def with_spare_cores(tasks: Sequence[Extraction], cores: int) -> list[Extraction
 
 
 def extract(models: ModelFiles, task: Extraction) -> None:
+    """A task: store each extractor's features of the chunk, and the outline of its sound."""
     entry, store = task.job.entry, task.job.store
 
     def stored() -> Features:

@@ -21,7 +21,10 @@ def fitting_method(entries: Sequence[Entry], recipe: Recipe) -> Method:
 
 
 def fit(store: FeatureStore, members: frozenset[str], method: Method, engine: Engine) -> int:
-    """The version fitted on exactly these scatters. The last version's sum is built on, unless it has lost a member."""
+    """Fit the projections on exactly these scatters, unless the latest are, and return their version.
+
+    The last version's sum is built on, unless it has lost a member.
+    """
     latest = store.latest_fit()
     if latest.version and latest.members == members:
         return latest.version
@@ -53,6 +56,7 @@ def _sum_key(keys: Sequence[str]) -> str:
 
 
 def added(partials: Iterable[dict[str, Scatter]]) -> dict[str, Scatter]:
+    """The sum of the scatters under each name, added in the order given."""
     total: dict[str, Scatter] = {}
     for scatters in partials:
         for name, scatter in scatters.items():

@@ -31,10 +31,12 @@ class Job:
 
 
 def method_of(entry: Entry, recipe: Recipe) -> Method:
+    """The recipe's method, with the settings that the session remembers."""
     return recipe.method_with(entry.choices, f"the settings of {entry.session}")
 
 
 def streams_used(recording: Recording, settings: Settings) -> Recording:
+    """The recording less the stream that `modality` leaves out."""
     return replace(
         recording,
         sound=None if settings.modality == "video" else recording.sound,

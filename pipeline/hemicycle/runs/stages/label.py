@@ -9,6 +9,7 @@ from hemicycle.runs.stages.job import Job
 
 
 def label(version: int, job: Job) -> Labelling:
+    """A task: the session's labelling from its stored features, with this version of the projections."""
     projections = job.store.read_projections(version) if job.settings.projection else {}
     return tidied(job.method.label_within_bounds(job.store.read_features(job.entry), projections), job)
 

@@ -27,6 +27,7 @@ class Scores:
 
 
 def score_archive(archive: Writer, chosen: Sequence[str], place: Path, collar: float, bridge: float) -> Scores:
+    """Score the chosen sessions against the references at `place`. `collar` and `bridge` are as for `compare`."""
     finished = set(archive.select())
     references = read_references(place, finished)
     scored = [session for session in chosen if session in references]

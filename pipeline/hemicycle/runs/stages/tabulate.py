@@ -19,6 +19,7 @@ _ON_SCREEN_SHARE = 0.25  # of a turn during which its speaker's face is seen
 
 
 def tabulate(job: Job, found: Labelling, recipe: Recipe, version: int, metrics: Mapping[str, float]) -> SessionRows:
+    """The session's rows in each of the label tables. `version` is the projection's, and `metrics` are the run's."""
     session, turns, recording = job.entry.session, found.turns, job.recording
     speakers = np.unique(turns.speaker)
     columns: dict[str, Mapping[str, object]] = {

@@ -18,6 +18,7 @@ DRAWS = 8  # excerpts for each session and number of faces
 
 
 def score_faces(conventions: Conventions, task: tuple[Case, list[tuple[Point, Projections]]]) -> list[list[Tally]]:
+    """A task: for each point, the tally of each of the session's excerpts."""
     (session, reference), fitted = task
     features = session.features()
     return [

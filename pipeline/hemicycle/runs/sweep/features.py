@@ -45,6 +45,7 @@ class FeatureGroup:
 
 
 def sharing_features(points: Sequence[Point], request: Request) -> list[FeatureGroup]:
+    """The points in groups whose extractors and streams are the same."""
     one_modality = len({point.choices.get("modality", "both") for point in points}) == 1
 
     @cache

@@ -40,14 +40,15 @@ class Sweep:
 def sweep(
     grid: Grid, request: Request, references: Path, conventions: Conventions, engine: Engine, progress: Progress
 ) -> Sweep:
+    """Score every point on every input that has a reference. Features are kept under the request's `out`."""
     done = Sweep()
     for group in sharing_features(grid.points, request):
         sessions, failures = extracted(request, group, engine, progress)
         done.failures.update(map(str, failures))
         if sessions:
             cases = cases_of(sessions, references, grid.subject)
-            trying = _Trying(grid.subject, sessions, cases, conventions, engine, progress, done.failures.add)
-            done.results += (result | {VOICE_MODEL: group.voice_model} for result in trying.through(group.points))
+            trials = _Trials(grid.subject, sessions, cases, conventions, engine, progress, done.failures.add)
+            done.results += (result | {VOICE_MODEL: group.voice_model} for result in trials.results(group.points))
     return done
 
 
@@ -70,8 +71,8 @@ def cases_of(sessions: Sequence[Extracted], place: Path, subject: str) -> list[C
 
 
 @dataclass(frozen=True)
-class _Trying:
-    """The points that one archive of features serves. A failed task costs only its own scores."""
+class _Trials:
+    """Scores the points that one archive of features serves. A failed task costs only its own scores."""
 
     subject: str
     sessions: list[Extracted]
@@ -81,7 +82,7 @@ class _Trying:
     progress: Progress
     fail: Callable[[str], None]
 
-    def through(self, points: list[Point]) -> Iterator[Result]:
+    def results(self, points: list[Point]) -> Iterator[Result]:
         """In the order of the grid, whichever task finishes first."""
         stage = f"Trying {counted(len(points), 'combination')} on {counted(len(self.cases), 'session')}"
         self.progress.begin(stage, len(points) * len(self.cases))

@@ -48,6 +48,7 @@ def fit_points(sessions: Sequence[Extracted], points: Sequence[Point]) -> list[P
 
 
 def score_speakers(conventions: Conventions, task: tuple[Case, list[tuple[Point, Projections]]]) -> list[list[Tally]]:
+    """A task: for each point, a list of the session's one tally."""
     (session, reference), fitted = task
     features = session.features()
 

@@ -33,6 +33,7 @@ def files_of(grid: Grid, results: Sequence[Result], conventions: Mapping[str, fl
 
 
 def tables_of(grid: Grid, results: Sequence[Result]) -> str:
+    """The grid's tables, as Markdown."""
     parts = [f"## {plain(table.title)}\n\n{_markdown(table, results)}\n" for table in grid.tables]
     if models := sorted({str(result[VOICE_MODEL]) for result in results} - {""}):
         parts.append(f"Voice model: {plain(', '.join(models))}\n")
