@@ -13,6 +13,7 @@ from hemicycle.cli.options import engine_options, models_option, scoring_options
 @click.option("--out", required=True, metavar="DIR", help="For the results, and the features that later sweeps reuse.")
 @scoring_options
 @click.option("--voice-model", metavar="auto|mfcc|PATH", help="For the fused method.  [default: the grid's, else auto]")
+@click.option("--face-model", metavar="auto|builtin|DIR", help="Likewise.")
 @models_option
 @engine_options
 def sweep(
@@ -23,6 +24,7 @@ def sweep(
     collar: float,
     bridge: float,
     voice_model: str | None,
+    face_model: str | None,
     models: str | None,
     engine: str,
     address: str | None,
@@ -40,7 +42,8 @@ def sweep(
     from hemicycle.runs.sweep.grid import read_grid
     from hemicycle.runs.sweep.speakers import Conventions
 
-    grid = read_grid(grid_file, {"voice_model": voice_model} if voice_model else {})
+    given = {"voice_model": voice_model, "face_model": face_model}
+    grid = read_grid(grid_file, {setting: value for setting, value in given.items() if value})
     views.require_plotting(grid)
     request, conventions = Request.of(inputs, out, {}, None, models), Conventions(collar, bridge)
     with open_engine(engine, address, workers) as opened, display.progress() as progress:
