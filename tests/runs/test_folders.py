@@ -133,6 +133,11 @@ def test_a_date_in_the_name_beats_the_day_of_digitising():
     assert (named.start, named.day, plain.day) == (None, date(2019, 3, 12), date(2024, 11, 5))
 
 
+def test_a_tag_without_a_time_zone_is_utc():
+    recording = Recording("a.avi", 1, 0, None, None, started_at="2024-05-25T10:00:00")
+    assert Entry("a", "", SourceFile("", "", ""), recording).start == datetime(2024, 5, 25, 10, tzinfo=UTC)
+
+
 def test_a_manifests_other_addresses_lose_their_secrets(tmp_path):
     (tmp_path / "list.csv").write_text("path,url\nHTTPS://u:p@host.test/a.wav,https://host.test/a?sig=secret\n")
     [item] = read_manifest(Location.of(tmp_path / "list.csv"))

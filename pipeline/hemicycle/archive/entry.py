@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Mapping
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 from urllib.parse import unquote
 
@@ -104,6 +104,7 @@ class Entry(Struct, frozen=True):
         if self.details.started_at or not self.recording.started_at:
             return self.details.started_at
         tagged = datetime.fromisoformat(self.recording.started_at)
+        tagged = tagged.replace(tzinfo=tagged.tzinfo or UTC)
         return tagged if self._named_day in (None, tagged.date()) else None
 
     @property
