@@ -102,6 +102,11 @@ class OptionalExtractor(Extractor):
             model.fetch(folder)
 
     @classmethod
+    def spelt_in_full(cls, setting: str, value: str) -> str | None:
+        """One of its settings as a session is to remember it, so that a path means the same in any later command."""
+        return value
+
+    @classmethod
     @abstractmethod
     def wanted_by(cls, settings: Settings) -> Self | None:
         """The extractor that a session with these settings asks for, if any."""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Registration(NamedTuple):
     place: str  # module:Class
-    settings: tuple[str, ...]  # those that only it reads. Changing one does not label a session again
+    settings: tuple[str, ...]  # those that only it reads, its switch first. Changing one labels no session again
 
 
 METHODS = {
@@ -48,3 +48,18 @@ def labelling_choices(choices: "Choices") -> "Choices":
     """The choices less those of optional extractors."""
     optional = {name for registration in OPTIONAL_EXTRACTORS for name in registration.settings}
     return {name: value for name, value in choices.items() if name not in optional}
+
+
+def check_switches(choices: "Choices") -> None:
+    """Raise a UsageError if a setting of an optional extractor is given without the one that turns it on."""
+    for switch, *others in (one.settings for one in OPTIONAL_EXTRACTORS if one.settings):
+        if switch not in choices and (given := [name for name in others if name in choices]):
+            raise UsageError(f"--{given[0].replace('_', '-')} is for --{switch}, and needs it")
+
+
+def spelt_in_full(choices: "Choices") -> "Choices":
+    """The choices as sessions are to remember them. Only the extractors that they concern are imported."""
+    for one in OPTIONAL_EXTRACTORS:
+        for name in (name for name in one.settings if isinstance(choices.get(name), str)):
+            choices = choices | {name: resolve_name(one.place).spelt_in_full(name, choices[name])}
+    return choices

@@ -9,10 +9,9 @@ from typing import Any
 
 from hemicycle.archive.failures import Failure
 from hemicycle.core.settings import MODEL_SETTINGS, Choices, Settings, merged, plain, read_config, settings_from
-from hemicycle.core.storage import Location, Place
+from hemicycle.core.storage import Location, Place, local_path
 from hemicycle.errors import UsageError
-from hemicycle.interfaces.registry import labelling_choices, method_named
-from hemicycle.text.whisper.models import full_name
+from hemicycle.interfaces.registry import check_switches, labelling_choices, method_named, spelt_in_full
 
 _RUN_WIDE = ("method", *MODEL_SETTINGS, "chunk_seconds", "batch_hours")
 
@@ -39,24 +38,20 @@ class Request:
         inputs: Iterable[Place], out: Place, settings: Choices, config: Place | None, models: Place | None, **flags: Any
     ) -> "Request":
         """Settings given directly win over those in the `config` file."""
-        choices = _spelt_in_full(merged(read_config(config) if config else {}, plain(settings)))
+        choices = spelt_in_full(merged(read_config(config) if config else {}, plain(settings)))
         return Request(tuple(inputs), Location.of(out), choices, models_folder(models), **flags)
 
     def __post_init__(self) -> None:
         method_named(self.settings.method)
         if (self.sessions or self.since or self.until) and not self.relabel:
             raise UsageError("--session, --since and --until limit --relabel, and need it")
-        if "captions" not in self.choices and "caption_model" in self.choices:
-            raise UsageError("--caption-model is for --captions, and needs it")
-        if "transcribe" not in self.choices and self.choices.keys() & {"whisper_model", "language", "device"}:
-            raise UsageError("--whisper-model, --language and --device are for --transcribe, and need it")
+        check_switches(self.choices)
         if not self.inputs and self.choices.keys() & {"modality", "audio_track", "audio_channel"}:
             raise UsageError(
                 "--modality, --audio-track and --audio-channel choose what to decode, so name the recordings as inputs"
             )
-        if not (self.inputs or self.relabel or self.reextract or self.retry_failed) and labelling_choices(
-            self.session_choices
-        ):
+        has_sessions = self.inputs or self.relabel or self.reextract or self.retry_failed
+        if labelling_choices(self.session_choices) and not has_sessions:
             raise UsageError("Name the recordings that these settings are for, or add --relabel to apply them to all")
 
     @property
@@ -69,21 +64,10 @@ class Request:
         return {name: value for name, value in self.choices.items() if name not in _RUN_WIDE}
 
 
-def _spelt_in_full(choices: Choices) -> Choices:
-    """Sessions remember their choices, so a folder must not depend on where the command was given."""
-    if isinstance(model := choices.get("whisper_model"), str):
-        choices = choices | {"whisper_model": full_name(model)}
-    if isinstance(model := choices.get("caption_model"), str):
-        choices = choices | {"caption_model": None if model == "auto" else str(Path(model).expanduser().absolute())}
-    if isinstance(language := choices.get("language"), str):
-        choices = choices | {"language": None if language == "auto" else language.lower().partition("-")[0]}
-    return choices
-
-
 def models_folder(given: Place | None) -> Path | None:
     """That of `--models`, or else of HEMICYCLE_MODELS."""
     folder = given or os.environ.get("HEMICYCLE_MODELS")
-    return Path(folder).expanduser() if folder else None
+    return local_path(folder) if folder else None
 
 
 @dataclass

@@ -15,7 +15,7 @@ from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import ChunkInput, OptionalExtractor
 from hemicycle.models.files import ModelSource
 from hemicycle.text.transcripts.files import TranscriptFolder
-from hemicycle.text.whisper.models import WhisperSource, languages_of
+from hemicycle.text.whisper.models import WhisperSource, full_name, languages_of
 from hemicycle.text.whisper.windows import EDGE_SECONDS, quiet_edge, widened
 from hemicycle.text.words import Words
 
@@ -38,6 +38,12 @@ class WordExtractor(OptionalExtractor):
     streams = ("sound",)
     keeps_features = False
     importer = TranscriptFolder
+
+    @classmethod
+    def spelt_in_full(cls, setting: str, value: str) -> str | None:
+        if setting == "language":
+            return None if value == "auto" else value.lower().partition("-")[0]
+        return full_name(value) if setting == "whisper_model" else value
 
     @classmethod
     def wanted_by(cls, settings: Settings) -> Self | None:

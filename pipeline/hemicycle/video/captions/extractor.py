@@ -14,6 +14,7 @@ from hemicycle.core.extras import missing_extra
 from hemicycle.core.intervals import as_rows
 from hemicycle.core.rows import Array, Features, Rows, touches
 from hemicycle.core.settings import Settings
+from hemicycle.core.storage import local_path
 from hemicycle.interfaces.extractor import ChunkInput, OptionalExtractor
 from hemicycle.models.files import ModelFile, ModelSource, from_file
 
@@ -67,6 +68,12 @@ class CaptionExtractor(OptionalExtractor):
     version = 2
     streams = ("picture",)
     keeps_features = False  # so that erasing a name from the table erases it altogether
+
+    @classmethod
+    def spelt_in_full(cls, setting: str, value: str) -> str | None:
+        if setting != "caption_model":
+            return value
+        return None if value == "auto" else str(local_path(value).absolute())
 
     @classmethod
     def wanted_by(cls, settings: Settings) -> Self | None:
