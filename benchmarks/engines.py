@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 import hemicycle as library
-from benchmarks.harness import CAMPPLUS, Measurement, heading, hemicycle, made, row, scratch
+from benchmarks.archives import MODELS
+from benchmarks.harness import Measurement, heading, hemicycle, made, row, scratch
 from benchmarks.material import SHORT_SECONDS, hour_of_video, short_sessions
 
 _SESSION_COUNTS = (500, 2000)
@@ -16,9 +17,7 @@ def main() -> None:
 
 
 def _run(inputs: Path, archive: Path, *options: object) -> Measurement:
-    return hemicycle(
-        "run", inputs, "--out", archive, "--voice-model", CAMPPLUS, "--face-model", CAMPPLUS.parent, *options
-    )
+    return hemicycle("run", inputs, "--out", archive, *MODELS, *options)
 
 
 def _seconds(inputs: Path, engine: str, workers: int, *options: object) -> float:

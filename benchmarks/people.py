@@ -35,12 +35,13 @@ Times = dict[str, dict[object, Intervals]]
 
 
 def main() -> None:
+    faces = ("--face-model", CAMPPLUS.parent)
     with scratch() as folder:
         heading("Set", "Voice model", "DER by session", "DER across", "Linked, % of time", "Right, % of linked")
         for material in ("audio", "filmed"):
             for model in (CAMPPLUS, "mfcc"):
                 archive = folder / f"{material}-{Path(model).stem}"
-                hemicycle("run", BENCH / material, "--out", archive, "--voice-model", model)
+                hemicycle("run", BENCH / material, "--out", archive, "--voice-model", model, *faces)
                 across(material, archive, folder)
         lists(folder / "audio-campplus", folder)
         clips(folder / "audio-campplus", folder)
@@ -127,7 +128,7 @@ def scale(archive: Path) -> None:
 
     program = "from hemicycle.archive.writer import *; from hemicycle.identity.linking.stage import link; import sys\n"
     program += "with writing(sys.argv[1]) as archive: link(archive)"
-    heading(f"Linking, {_PEOPLE:,} simulated people", "Seconds", "Peak MB", "People found", "Right, % of time")
+    heading(f"Linking, {_PEOPLE:,} simulated people", "CPU seconds", "Peak MB", "People found", "Right, % of time")
     steps = {
         f"{_SESSIONS * _SPEAKERS:,} speakers at once": range(_SESSIONS),
         "One more session": range(_SESSIONS, _SESSIONS + 1),
@@ -142,7 +143,7 @@ def scale(archive: Path) -> None:
         shared = np.zeros((_PEOPLE, len(people)))
         np.add.at(shared, (truth, person), speakers["seconds"].to_numpy())
         right = shared[linear_sum_assignment(shared, maximize=True)].sum() / shared.sum()
-        row(step, cost.seconds, round(cost.driver_mb), len(people), 100 * right)
+        row(step, cost.cpu_seconds, round(cost.driver_mb), len(people), 100 * right)
 
 
 def references(material: str) -> Times:

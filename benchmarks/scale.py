@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import BENCH, CAMPPLUS, MADE, heading, hemicycle, made, row, scratch
+from benchmarks.archives import MODELS
+from benchmarks.harness import BENCH, MADE, heading, hemicycle, made, row, scratch
 from benchmarks.material import broadcast, duration
 from hemicycle import open_archive
 from hemicycle.core.labelling import Turns
@@ -59,7 +60,7 @@ def _time(name: str, recording: Path, truth: Turns) -> None:
     length = duration(recording)
     within = truth[truth.start < length]
     with scratch() as folder:
-        run = hemicycle("run", recording, "--out", folder / "archive", "--voice-model", CAMPPLUS, "--workers", 2)
+        run = hemicycle("run", recording, "--out", folder / "archive", *MODELS, "--workers", 2)
         hemicycle("export", folder / "archive", "--format", "rttm", "--to", folder / "rttm")
         found = read_turns(folder / "rttm" / f"{recording.stem}.rttm")
         metrics = {one["metric"]: one["value"] for one in open_archive(folder / "archive").metrics.to_pylist()}
