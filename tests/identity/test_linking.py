@@ -4,7 +4,7 @@ import pytest
 from hemicycle.archive.writer import writing
 from hemicycle.core.flsd import Scatter
 from hemicycle.identity.decisions.facts import Identity
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.reference_voices import write_reference_voices
 from hemicycle.identity.edit import editing
 from hemicycle.identity.linking.calibration import Calibration
 from hemicycle.identity.linking.groups import Group, recognise
@@ -120,7 +120,7 @@ def test_reference_clips_name_a_member_who_first_speaks_later(two_days):
     with writing(two_days.path) as archive:
         with editing(archive) as editor:
             person = editor.person_named(Identity("Member 9", "clips"))
-        Records(archive).write_references({person: voiceprint})
+        write_reference_voices(archive, {person: voiceprint})
     two_days.hear("wednesday", 8, 9)
     assert two_days.names("wednesday") == [None, "Member 9"]
 

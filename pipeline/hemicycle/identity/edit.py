@@ -10,7 +10,7 @@ from hemicycle.core.storage import Place
 from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.log import locked
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_ledger, read_log
 from hemicycle.identity.history import last_described
 from hemicycle.identity.linking.stage import apply_log
 
@@ -22,7 +22,7 @@ Target = Place | Archive
 def editing(target: Target, source: Source = "user") -> Iterator[Editor]:
     """All that the block does is one decision. Nothing is written unless the whole block succeeds."""
     with _opened(target) as (archive, lock):
-        log = Records(archive).log(lock)
+        log = read_log(archive, lock)
         if isinstance(archive, Writer):
             apply_log(archive, log)  # in case an earlier command was interrupted
         yield (editor := Editor(archive, log, source))
@@ -38,16 +38,16 @@ def editing(target: Target, source: Source = "user") -> Iterator[Editor]:
 def reading(target: Target) -> Editor:
     """An editor for looking only: it takes no lock, and nothing that is done with it is saved."""
     archive = target if isinstance(target, Archive) else Archive(target)
-    return Editor(archive, Records(archive).log(), "user")
+    return Editor(archive, read_log(archive), "user")
 
 
 def catch_up(place: Place) -> None:
     """Put pending decisions into the tables, unless a run holds the archive. Call it after giving up the lease."""
-    records = Records(Archive(place))
-    if len(records.log().decisions) > records.ledger().decisions:
+    archive = Archive(place)
+    if len(read_log(archive).decisions) > read_ledger(archive).decisions:
         with _opened(place) as (archive, lock):
             if isinstance(archive, Writer):
-                apply_log(archive, Records(archive).log(lock))
+                apply_log(archive, read_log(archive, lock))
 
 
 @contextmanager

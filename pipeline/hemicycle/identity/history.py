@@ -7,8 +7,8 @@ from hemicycle.archive.reader import Archive
 from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.facts import Identity, Named
 from hemicycle.identity.decisions.log import Decision, Log
-from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.decisions.state import read_log
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Conflict:
 
 def history(archive: Archive) -> list[HistoryItem]:
     """Every decision, the oldest first. People are called what they were called then."""
-    return _items(Records(archive).log())
+    return _items(read_log(archive))
 
 
 def last_described(log: Log) -> str:
@@ -48,7 +48,7 @@ def last_described(log: Log) -> str:
 
 def conflicts(archive: Archive) -> list[Conflict]:
     """Those that are still open."""
-    roster = Records(archive).log().roster
+    roster = read_log(archive).roster
     rows = archive.table("speakers", {session for session, _, _ in roster.disputes}).to_pylist()
     speakers = {(row["session"], row["speaker"]): row for row in rows}
     found = []

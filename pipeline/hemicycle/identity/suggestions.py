@@ -13,7 +13,7 @@ from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Identity
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.edit import editing, reading
 from hemicycle.identity.register.members import Member
 from hemicycle.identity.sources.captions.naming import attribute_captions, read_names, rows_by_session
@@ -34,7 +34,7 @@ class Suggestion:
 
 
 def members(archive: Archive) -> list[Member]:
-    return Records(archive).log().roster.register.members
+    return read_log(archive).roster.register.members
 
 
 def suggestions(archive: Archive) -> list[Suggestion]:

@@ -8,7 +8,7 @@ from hemicycle.core.progress import clock, counted
 from hemicycle.core.storage import Place
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_ledger, read_log
 from hemicycle.identity.edit import catch_up, editing, reading
 from hemicycle.identity.erasure import forgetting
 from hemicycle.identity.erasure.subject import Subject, subject
@@ -72,9 +72,8 @@ def refuse_half_erased(archive: Archive) -> None:
 
 
 def _is_interrupted(archive: Archive) -> bool:
-    records = Records(archive)
-    decisions = records.log().decisions
-    is_unsaved = any(one.forgetting for one in decisions[records.ledger().decisions :])
+    decisions = read_log(archive).decisions
+    is_unsaved = any(one.forgetting for one in decisions[read_ledger(archive).decisions :])
     is_begun = any(one.forgetting and not one.forgetting.is_done for one in decisions)
     return is_unsaved or is_begun or _has_features_to_erase(archive)
 

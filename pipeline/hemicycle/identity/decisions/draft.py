@@ -15,10 +15,10 @@ from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Basis, Claim, Source, Speaker, SpeakerClaim, Split, TurnEdit, overlapped
 from hemicycle.identity.decisions.facts import Fact
 from hemicycle.identity.decisions.log import Decision, Log
-from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.replay import Replay
 from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.decisions.sessions import StoredPart
+from hemicycle.identity.decisions.state import read_ledger
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 from hemicycle.identity.register.members import Member
 
@@ -46,7 +46,7 @@ class Draft:
         self._claims: dict[str, list[Claim]] = defaultdict(list)
         self._before: dict[str, tuple[int, int]] = {}
         self._changes_speakers = False
-        ledger = Records(archive).ledger()
+        ledger = read_ledger(archive)
         self._highest_id = max(ledger.highest_id, log.highest_id)
         rows = archive.table("speakers").select(["session", "speaker", "person", "linked_by", "seconds"]).to_pydict()
         for session, number, person, basis, spoken in zip(*rows.values(), strict=True):

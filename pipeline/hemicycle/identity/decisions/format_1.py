@@ -16,7 +16,7 @@ from hemicycle.identity.decisions.claims import Claim, ErasedSpeaker, SpeakerCla
 from hemicycle.identity.decisions.facts import Apart, Fact, Identity, Merged, Named, Party
 from hemicycle.identity.decisions.log import Decision, Log
 from hemicycle.identity.decisions.matching import successors
-from hemicycle.identity.decisions.records import Link, Records, SessionLinks
+from hemicycle.identity.decisions.state import Link, SessionLinks, write_links
 
 _FOLDER = "state/people"
 
@@ -86,7 +86,7 @@ def migrate(archive: Writer, log: Log) -> None:
             if session not in linked
             for links in [[Link(number, one.person, one.spans) for number, one in enumerate(page.claims, 1)]]
         }
-        Records(archive).write_links(name.removesuffix(".json"), waiting)
+        write_links(archive, name.removesuffix(".json"), waiting)
     for name in sorted(old):
         (folder / name).delete()
 

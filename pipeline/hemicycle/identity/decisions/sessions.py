@@ -16,8 +16,8 @@ from hemicycle.core.time_maps import UNCHANGED, carried, covered
 from hemicycle.identity.decisions.claims import Claim
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.matching import SoundUnlike, successors
-from hemicycle.identity.decisions.records import Link, Records, SessionLinks
 from hemicycle.identity.decisions.replay import Replay, ReplayedTurn, timeline_of
+from hemicycle.identity.decisions.state import Link, SessionLinks, read_links, voice_model_of
 
 FRAME_SECONDS = 0.05  # so that a track's first and last frames lie inside its span
 
@@ -46,9 +46,7 @@ class StoredPart:
         found, seen = timeline_of(self.found(entry.session)), self.seen(entry.session)
         people = {row["speaker"]: row["person"] for row in rows}
         links = [Link(one, people.get(one), spans, seen.get(one, [])) for one, spans in found.items()]
-        return SessionLinks(
-            entry.identity, digest(*found.items()), links, Records(self.archive).voice_model, max(people)
-        )
+        return SessionLinks(entry.identity, digest(*found.items()), links, voice_model_of(self.archive), max(people))
 
     def found(self, session: str) -> list[ReplayedTurn]:
         """The turns before any correction. Format 1 kept only the corrected ones."""
@@ -100,7 +98,7 @@ class StoredPart:
 
     @cached_property
     def _links(self) -> dict[str, msgspec.Raw]:
-        return Records(self.archive).links(self.name)
+        return read_links(self.archive, self.name)
 
 
 def links_within(earlier: SessionLinks | None, entry: Entry) -> tuple[list[Link], Intervals]:

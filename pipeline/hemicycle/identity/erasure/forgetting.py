@@ -7,7 +7,7 @@ from hemicycle.core.progress import counted, some
 from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.log import Forgetting
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.reference_voices import read_reference_voices
 from hemicycle.identity.decisions.sessions import links_within
 from hemicycle.identity.erasure.names import misspelt_people, spellings, strike, strike_member
 from hemicycle.identity.erasure.subject import Subject, subject
@@ -38,7 +38,7 @@ def forget_sessions(editor: Editor, sessions: Sequence[str]) -> None:
     for session in sessions:
         claims = editor.log.claims(editor.archive.catalog[session], undone_too=True)
         here |= {one.person for one in claims if isinstance(one, SpeakerClaim | TurnEdit)}
-    people = {editor.roster.resolve(person) for person in here if person} - Records(editor.archive).references().keys()
+    people = {editor.roster.resolve(person) for person in here if person} - read_reference_voices(editor.archive).keys()
     gone = {person for person in people if all(session in sessions for session, _ in editor.speakers_of[person])}
     editor.describe(f"Forgot {counted(len(sessions), 'session')}: {some(sessions)}")
     editor.decision.forgetting = Forgetting(sessions=list(sessions))

@@ -9,7 +9,7 @@ from hemicycle.identity.decisions.claims import SpeakerClaim, TurnEdit
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Apart, Disputed, Fact, Identity, Merged, Named, Party, Role, name_key
 from hemicycle.identity.decisions.log import Decision, Log
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.reference_voices import read_reference_voices
 from hemicycle.identity.register.members import Member, Register
 
 
@@ -39,7 +39,7 @@ def misspelt_people(editor: Editor, ids: Collection[int]) -> set[int]:
     own = {name_key(fact.identity.name) for fact in names if fact.person in ids}
     silent = (fact for fact in names if not editor.speakers_of[editor.roster.resolve(fact.person)])
     alike = {fact.person for fact in silent if get_close_matches(name_key(fact.identity.name), own)} - {*ids}
-    inside, outside = set[int](), set(Records(editor.archive).references())
+    inside, outside = set[int](), set(read_reference_voices(editor.archive))
     for decision in log.decisions if alike else ():
         for session, recording in decision.recordings.items():
             heard = united(span for one in editor.decision.erased.get(session, ()) for span in one.spans)

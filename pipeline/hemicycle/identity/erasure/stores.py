@@ -13,8 +13,9 @@ from hemicycle.core.intervals import Intervals, less
 from hemicycle.identity.decisions.claims import ErasedSpeaker, overlapped
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.log import Log
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.reference_voices import read_reference_voices, write_reference_voices
 from hemicycle.identity.decisions.replay import Replay
+from hemicycle.identity.decisions.state import write_links
 from hemicycle.identity.sources.captions.table import erase_mentions
 from hemicycle.identity.sources.portraits.store import erase_portraits
 
@@ -94,7 +95,7 @@ def _tracebacks(archive: Writer, _: Erasing) -> None:
 
 def _references(archive: Writer, _: Erasing) -> None:
     """Only those of people who still have a name are read, and so written back."""
-    Records(archive).write_references(Records(archive).references())
+    write_reference_voices(archive, read_reference_voices(archive))
 
 
 def _optional_tables(archive: Writer, erasing: Erasing) -> None:
@@ -116,7 +117,7 @@ def _whole_sessions(archive: Writer, erasing: Erasing) -> None:
     catalog = archive.catalog
     archive.remove(erasing.sessions)
     for part, sessions in catalog.by_part(erasing.sessions).items():
-        Records(archive).write_links(part, dict.fromkeys(sessions))
+        write_links(archive, part, dict.fromkeys(sessions))
     entries = [catalog[session] for session in erasing.sessions]
     addresses = {address for entry in entries for address in (entry.file.address, *entry.file.copies)}
     write_failures(archive, {key: fault for key, fault in read_failures(archive).items() if key not in addresses})

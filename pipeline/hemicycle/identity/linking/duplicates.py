@@ -9,7 +9,7 @@ from rapidfuzz.process import cdist
 
 from hemicycle.archive.reader import Archive
 from hemicycle.core.names import name_words
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.linking.calibration import similarity
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
 
@@ -25,7 +25,7 @@ def alike_in_voice(archive: Archive) -> Pairs:
     """Each person with the one who sounds most like them, if few strangers would sound as alike."""
     voices = ArchiveVoices(archive)
     calibration = voices.calibrated()
-    groups = {person: group for person, group in voices.people(Records(archive).log().roster).items() if group.weight}
+    groups = {person: group for person, group in voices.people(read_log(archive).roster).items() if group.weight}
     if not calibration or len(groups) < 2:
         return set()
     people, means = list(groups), np.array([group.mean for group in groups.values()])

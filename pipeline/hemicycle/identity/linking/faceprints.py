@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from hemicycle.archive.moved import mostly_moved
 from hemicycle.archive.reader import Archive
 from hemicycle.core.rows import Array
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.linking.strangers import fisher_z, stranger_scores
 
 _USUAL_STRANGERS = 0.1, 0.1  # SFace's median and deviation, in Fisher's z. An archive can only raise them
@@ -31,7 +31,7 @@ def read_faceprints(archive: Archive) -> dict[tuple[str, int], Array]:
         return {}
     faceprints = pc.list_flatten(rows["faceprint"]).to_numpy().reshape(len(rows), -1)
     speakers = zip(rows["session"].to_pylist(), rows["speaker"].to_pylist(), strict=True)
-    moved = mostly_moved(archive, Records(archive).log().sessions())
+    moved = mostly_moved(archive, read_log(archive).sessions())
     return {speaker: faceprint for speaker, faceprint in zip(speakers, faceprints, strict=True) if speaker not in moved}
 
 

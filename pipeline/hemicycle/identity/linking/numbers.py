@@ -14,8 +14,8 @@ from hemicycle.core.intervals import Timeline, common, less, united
 from hemicycle.identity.decisions.claims import SpeakerClaim, TurnEdit
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.matching import successors
-from hemicycle.identity.decisions.records import Link, Records
 from hemicycle.identity.decisions.sessions import StoredPart, links_within
+from hemicycle.identity.decisions.state import Link, read_log
 
 _LONGEST_SEGMENT = 4.0  # erasing a stretch takes with it the features that reach this far into the turns around
 _SHORTEST_TURN = 0.2
@@ -23,7 +23,7 @@ _SHORTEST_TURN = 0.2
 
 def carried_over(archive: Archive, results: Mapping[str, SessionRows]) -> dict[str, SessionRows]:
     """New labels in which each speaker has the number of the one whom they succeed, or one that was never used."""
-    log, carried = Records(archive).log(), dict[str, SessionRows]()
+    log, carried = read_log(archive), dict[str, SessionRows]()
     for part, sessions in archive.catalog.by_part(results).items():
         stored = StoredPart(archive, part)
         carried |= {one: _carried(results[one], archive.catalog[one], stored, log) for one in sessions}

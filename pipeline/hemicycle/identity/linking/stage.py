@@ -19,8 +19,18 @@ from hemicycle.core.rows import Array
 from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.format_1 import migrate
 from hemicycle.identity.decisions.log import Log, locked
-from hemicycle.identity.decisions.records import Ledger, Link, Records, SessionLinks
 from hemicycle.identity.decisions.sessions import Replayed, StoredPart, talking_at_once
+from hemicycle.identity.decisions.state import (
+    Ledger,
+    Link,
+    SessionLinks,
+    linked_parts,
+    read_ledger,
+    read_log,
+    voice_model_of,
+    write_ledger,
+    write_links,
+)
 from hemicycle.identity.erasure.stores import erase_from_stores, erase_more
 from hemicycle.identity.linking import groups as linking
 from hemicycle.identity.linking.corrected import SpeakerRows, speaker_rows, write_corrections
@@ -34,26 +44,25 @@ from hemicycle.identity.sources.records.texts import publish_texts
 def link(archive: Writer) -> None:
     """Do whatever is left to do: sessions with new labels or new decisions, and changed names, parties or dates."""
     with locked(archive.root) as lock:
-        apply_log(archive, Records(archive).log(lock))
+        apply_log(archive, read_log(archive, lock))
 
 
 def apply_log(archive: Writer, log: Log) -> None:
     """The same, for a caller who holds the log's lock."""
-    records = Records(archive)
     migrate(archive, log)
     follow_replacements(archive)
     erase_from_stores(archive, log)
-    ledger, days = records.ledger(), archive.days()
+    ledger, days = read_ledger(archive), archive.days()
     versions = {session: key + log.version(session) for session, key in archive.finished_keys().items()}
     lost = archive.lost_parts()
-    parts = {archive.catalog[session].part for session in versions}.difference(records.linked_parts())
+    parts = {archive.catalog[session].part for session in versions}.difference(linked_parts(archive))
     waiting = _waiting(archive, log, ledger, versions, parts | {part for table, part in lost if table == "turns"})
     state = digest(versions, days, len(log.decisions))
     if not (waiting or lost) and (ledger.tabulated == state or not (versions or ledger.linked or log.decisions)):
         return
     linker = _Linker(archive, log, waiting, max(ledger.highest_id, log.highest_id))
     write_people(archive, set(waiting), linker.run(), log.roster, days)
-    records.write_ledger(Ledger(versions, state, linker.highest_id, len(log.decisions), log.roster.merged))
+    write_ledger(archive, Ledger(versions, state, linker.highest_id, len(log.decisions), log.roster.merged))
 
 
 def _waiting(archive: Writer, log: Log, ledger: Ledger, versions: Mapping[str, str], lost: set[str]) -> list[str]:
@@ -93,7 +102,7 @@ class _Linker:
         if self.by_old_model or any(row["linked_by"] is None for row in self.rows.values()):
             self._link_by_voice()
         for part, sessions in parts.items():
-            Records(self.archive).write_links(part, {session: self._page(session) for session in sessions})
+            write_links(self.archive, part, {session: self._page(session) for session in sessions})
         return self.rows
 
     @cached_property
@@ -107,7 +116,7 @@ class _Linker:
     @cached_property
     def _voice_model(self) -> str:
         """All the models that links depend on."""
-        recipe, voice = self.archive.recipe, Records(self.archive).voice_model
+        recipe, voice = self.archive.recipe, voice_model_of(self.archive)
         return f"{voice}+{recipe.face_model}" if recipe and "face_detector" in recipe.models else voice
 
     def _replay(self, stored: StoredPart, sessions: Sequence[str]) -> None:

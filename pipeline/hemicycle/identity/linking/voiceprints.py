@@ -17,8 +17,9 @@ from hemicycle.core.flsd import Scatter
 from hemicycle.core.rows import Array
 from hemicycle.core.settings import Settings
 from hemicycle.identity.decisions.claims import Speaker
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.reference_voices import read_reference_voices
 from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.linking.calibration import Calibration
 from hemicycle.identity.linking.groups import Group
 from hemicycle.interfaces.method import Method
@@ -90,7 +91,7 @@ class ArchiveVoices:
                     groups[person] = Group(person=person, settled=True)
                 if speaker in self.placed:
                     groups[person].add_voiceprint(self.placed[speaker], seconds)
-        for person, voiceprint in Records(self._archive).references().items():
+        for person, voiceprint in read_reference_voices(self._archive).items():
             group = groups.setdefault(person, Group(person=person, settled=True))
             if self.calibration and not group.weight:
                 group.add_voiceprint(self.calibration.place(voiceprint[None])[0], _REFERENCE_SECONDS)
@@ -116,7 +117,7 @@ class ArchiveVoices:
 
     @cached_property
     def _mostly_moved(self) -> set[Speaker]:
-        return mostly_moved(self._archive, Records(self._archive).log().sessions())
+        return mostly_moved(self._archive, read_log(self._archive).sessions())
 
     def _placed_in(self, part: Part, session: str) -> dict[int, Array]:
         if not self.calibration or session not in self._voiceprints_in(part):

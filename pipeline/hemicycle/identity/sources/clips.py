@@ -12,7 +12,7 @@ from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.facts import Identity
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.reference_voices import read_reference_voices, write_reference_voices
 from hemicycle.identity.edit import editing
 from hemicycle.identity.linking.groups import Group, recognise
 from hemicycle.identity.linking.voiceprints import ArchiveVoices
@@ -49,9 +49,7 @@ def apply_clips(archive: Writer, folder: Location, clips: Mapping[str, str], hea
                 log.warning("The clips of %s sound like person %s, who is known as someone else", name, group.person)
         person_of = {name: editor.person_named(identity) for name, identity in identities.items()}
         editor.describe(f"Heard the reference clips of {counted(len(person_of), 'name')}")
-    records = Records(archive)
-    records.write_references(
-        records.references() | {person_of[name]: np.mean(own, 0) for name, own in voiceprints.items()}
-    )
+    means = {person_of[name]: np.mean(own, 0) for name, own in voiceprints.items()}
+    write_reference_voices(archive, read_reference_voices(archive) | means)
     found = {name: person for name, person in person_of.items() if editor.speakers_of[person]}
     return ClipResult(found, [name for name in person_of if name not in found], len(clips) - len(heard))

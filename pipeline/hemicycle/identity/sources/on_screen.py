@@ -11,7 +11,7 @@ from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.facts import Disputed, Merged, Named
 from hemicycle.identity.decisions.log import Decision, Log
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.edit import editing
 from hemicycle.identity.sources.captions.naming import name_speakers, read_names
 from hemicycle.identity.sources.captions.table import tabulate_people
@@ -27,7 +27,7 @@ def name_from_screen(archive: Writer) -> list[Change]:
     captions = {session: archive.catalog[session].keys.published.get("captions") for session in finished}
     if not (portraits or any(captions.values())):
         return []
-    decisions = Records(archive).log()
+    decisions = read_log(archive)
     versions = {session: digest(key, captions[session], decisions.register_number) for session, key in finished.items()}
     seen = _seen(archive)
     if not (new := [session for session, version in versions.items() if seen.get(session) != version]):

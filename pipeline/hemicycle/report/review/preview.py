@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from hemicycle.archive.reader import Archive, without
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_ledger, read_log
 from hemicycle.identity.edit import reading
 from hemicycle.identity.linking.corrected import speaker_rows, turns_table
 from hemicycle.identity.linking.tables import write_people
@@ -25,9 +25,8 @@ class Preview(Archive):
 
 def with_pending_decisions(archive: Archive) -> Archive:
     """The archive itself if its tables are up to date with the log."""
-    records = Records(archive)
-    applied = records.ledger().decisions
-    if len(records.log().decisions) <= applied:
+    applied = read_ledger(archive).decisions
+    if len(read_log(archive).decisions) <= applied:
         return archive
     editor, preview = reading(archive), Preview(archive)
     sessions = {session for decision in editor.log.decisions[applied:] for session in editor.sessions_of(decision)}

@@ -13,8 +13,8 @@ from hemicycle.archive.entry import digest
 from hemicycle.archive.reader import Archive
 from hemicycle.core.storage import Location
 from hemicycle.identity.decisions.log import LOG_FILE
-from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.roster import Roster
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.suggestions import Suggestion, suggestions
 from hemicycle.report.people import People, Sample, Voice
 from hemicycle.report.review.preview import with_pending_decisions
@@ -40,7 +40,7 @@ class Snapshot:
 
     @cached_property
     def roster(self) -> Roster:
-        return Records(self.archive).log().roster
+        return read_log(self.archive).roster
 
     @cached_property
     def suggestions(self) -> list[Suggestion]:

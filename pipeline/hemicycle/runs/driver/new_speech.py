@@ -11,7 +11,7 @@ from hemicycle.core.needs import Needs
 from hemicycle.core.progress import clock, counted, log
 from hemicycle.core.rows import Features
 from hemicycle.identity.decisions.log import locked
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.erasure.new_speech import forgotten_in_new_part, unsearched
 from hemicycle.identity.erasure.stores import extend_erasure
 from hemicycle.interfaces.extractor import ChunkInput, extract_all
@@ -28,7 +28,7 @@ def erase_new_speech(batch: Batch) -> None:
     archive = batch.context.archive
     if not (erased := [job for job in batch.jobs if job.entry.erasure.heard and job.store.missing_spans(job.entry)]):
         return
-    decisions = Records(archive).log()
+    decisions = read_log(archive)
     if not (grown := [job for job in erased if unsearched(job.entry, decisions)]):
         return
     sessions = counted(len(grown), "changed session")
@@ -39,7 +39,7 @@ def erase_new_speech(batch: Batch) -> None:
     task = partial(_label_in_memory, batch.context.models(extractors))
     for job, found in batch.results("extract", task, grown, needs):
         with locked(archive.root) as lock:
-            more = forgotten_in_new_part(job.entry, decisions := Records(archive).log(lock), found)
+            more = forgotten_in_new_part(job.entry, decisions := read_log(archive, lock), found)
             extend_erasure(archive, decisions, [(job.entry, one) for one in more])
         if spoken := sum(seconds(one.spans) for one in more):
             log.warning("Erased %s more of forgotten people's speech in %s", clock(spoken), job.entry.session)

@@ -16,8 +16,8 @@ from hemicycle.core.progress import clock, log
 from hemicycle.core.time_maps import UNCHANGED, TimeMap, chained, covered
 from hemicycle.errors import TransientError
 from hemicycle.identity.decisions.log import Log
-from hemicycle.identity.decisions.records import Records
 from hemicycle.identity.decisions.sessions import StoredPart
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.media.recording import Recording
 from hemicycle.runs.inputs.recognise import ProbedInput
 
@@ -59,7 +59,7 @@ class Replacer:
 
     @cached_property
     def _log(self) -> Log:
-        return Records(self.archive).log()
+        return read_log(self.archive)
 
     def _by_outline(self, identity: str, new: Outline | None) -> TimeMap | None:
         """The map from the file with this identity; None if the outlines cannot tell."""

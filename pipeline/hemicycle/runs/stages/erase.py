@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer
 from hemicycle.engines.base import Engine
-from hemicycle.identity.decisions.records import Records
+from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.erasure.new_speech import unsearched
 from hemicycle.runs.stages.fit import fit, fitting_method
 from hemicycle.runs.stages.job import Job, method_of, present_keys
@@ -16,7 +16,7 @@ def erase_features(archive: Writer, engine: Engine) -> None:
     """Finish every pending erasure: rewrite chunks and scatters, fit the projection again, and delete the old ones."""
     if not (pending := [entry for entry in archive.catalog if entry.erasure.is_pending]):
         return
-    store, log, finished = FeatureStore(archive.root), Records(archive).log(), archive.finished_keys()
+    store, log, finished = FeatureStore(archive.root), read_log(archive), archive.finished_keys()
     # The new part of a file that grew may hold the forgotten voice, so it is extracted again once it has been searched.
     dropped = {
         one.session for one in pending if one.erasure.whole or (one.session not in finished and unsearched(one, log))
