@@ -151,8 +151,7 @@ def take_back(archive: Target, number: int | None = None) -> Change:
         sessions = sorted(set(editor.sessions_of(log.decisions[number - 1])))
         editor.watch(sessions)
         decision.undoes = number
-        log.decisions.append(decision)
-        log.refresh()
+        log.add(decision, replay_all=True)
         erase_forgotten_time(editor, sessions)  # time may have gone back to someone who was forgotten since
     return editor.change
 

@@ -97,8 +97,7 @@ class Draft:
     def set_register(self, members: list[Member]) -> None:
         """Call it before stating any fact, since the roster is made again."""
         self.decision.register = members
-        self.log.decisions.append(self.decision)
-        self.log.refresh()
+        self.log.add(self.decision, replay_all=True)
 
     def claim(self, speaker: Speaker, person: int, basis: Source, pointed_at: Interval | None = None) -> None:
         """Say that a speaker is this person."""
@@ -144,24 +143,19 @@ class Draft:
 
     def finish(self) -> Decision | None:
         """Add the decision to the log in memory, unless it changes nothing."""
-        decision, stated = self.decision, self.roster
-        self.log.refresh()
-        if not (
-            self._changes_speakers
-            or stated != self.roster
-            or decision.undoes
-            or decision.forgetting
-            or decision.register
-        ):
+        decision = self.decision
+        bears_on_others = bool(decision.undoes or decision.forgetting or decision.register)
+        if not (bears_on_others or self._changes_speakers or self._changes_roster()):
             return None
         decision.claims = {session: msgspec.Raw(msgspec.json.encode(own)) for session, own in self._claims.items()}
         catalog = self.archive.catalog
         decision.recordings = {session: catalog[session].identity for session in (*self._claims, *decision.erased)}
-        if decision not in self.log.decisions[-1:]:
-            self.log.decisions.append(decision)
         self._claims.clear()
-        self.log.refresh()
+        self.log.add(decision, replay_all=bears_on_others)
         return decision
+
+    def _changes_roster(self) -> bool:
+        return bool(self.decision.facts) and self.roster != Log(self.log.file, self.log.decisions).roster
 
     def sessions_of(self, decision: Decision) -> list[str]:
         """The sessions whose speakers or turns a decision changes, directly or by undoing another."""

@@ -76,6 +76,15 @@ class Log:
             for fact in () if decision.number in self.undone else decision.facts:
                 self.roster.apply(fact)
 
+    def add(self, decision: Decision, replay_all: bool) -> None:
+        """Make it the last decision, in memory. Without `replay_all`, it must be new, and `roster` have its facts."""
+        self.decisions[decision.number - 1 :] = [decision]
+        if replay_all:
+            self.refresh()
+        else:
+            for session in decision.recordings:
+                self._about[session].append(decision)
+
     def save(self) -> None:
         if not self._lock:
             raise RuntimeError("The log is written only under its lock")
