@@ -144,6 +144,8 @@ def processing(media: Path, folder: Path) -> Timings:
 
 
 def clusters(media: Path, folder: Path) -> Timings:
+    """Go by the wall time, as Ray's own processes are not counted."""
+
     def run(command: str, archive: str, *options: object) -> Measurement:
         return hemicycle(command, media, "--out", folder / archive, *MODELS, *options)
 
@@ -151,7 +153,7 @@ def clusters(media: Path, folder: Path) -> Timings:
     for engine in ("ray", "dask"):
         yield f"`run --engine {engine}`", run("run", engine, "--engine", engine)
     with _ray_cluster(folder / "cluster.json") as address:
-        yield "`submit`, with the CPU seconds of the client", run("submit", "submitted", "--address", address)
+        yield "`submit`", run("submit", "submitted", "--address", address)
 
 
 def main(groups: Iterable[str] = ()) -> None:

@@ -18,14 +18,15 @@ from hemicycle.runs.driver.schedule import Scope, find_inputs, plan_run, to_retr
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.stages.extract import Extraction, method_extractions
 
-# Per second of media, on a processor with bfloat16, as in docs/kubernetes.md.
-_SOUND_CORE_SECONDS = 1 / 200
-_CORE_SECONDS_PER_PIXEL = 1 / 62 / (1280 * 720 * 25)
-_SOUND_BYTES = 620
-_PICTURE_BYTES = 1100
+# From `python -m benchmarks costs`, on a processor without bfloat16. These are per second of media.
+_SOUND_CORE_SECONDS = 0.0225
+_PICTURE_CORE_SECONDS = 0.008
+_CORE_SECONDS_PER_PIXEL = 6.2e-10
+_SOUND_BYTES = 490
+_PICTURE_BYTES = 810
 # Per session and stream, however short: its scatters, and the tasks' overheads.
-_STREAM_CORE_SECONDS, _STREAM_BYTES = 0.05, 800_000
-_START_UP_SECONDS = 2
+_STREAM_CORE_SECONDS, _STREAM_BYTES = 0.1, 600_000
+_START_UP_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def estimate(request: Request, engine: Engine, progress: Progress) -> Estimate:
     streams = sum(bool(job.recording.sound) + bool(job.recording.picture) for job in jobs) if tasks else 0
     pending = pending_optional([*jobs, *finished])
     optional = [(job, extractor_of(name, job)) for name, own in pending.items() for job in own]
-    core_seconds = heard * _SOUND_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL + streams * _STREAM_CORE_SECONDS
+    core_seconds = heard * _SOUND_CORE_SECONDS + streams * _STREAM_CORE_SECONDS
+    core_seconds += watched * _PICTURE_CORE_SECONDS + pixels * _CORE_SECONDS_PER_PIXEL
     return Estimate(
         sessions=len({job.entry.session for job in chain(jobs, *pending.values())}),
         finished=sum(entry.is_finished(keys) for entry in entries),
