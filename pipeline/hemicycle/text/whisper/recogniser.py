@@ -18,7 +18,7 @@ from hemicycle.text.whisper.loading import load_whisper
 from hemicycle.text.words import TimedWord, whole_words
 
 STATES_PER_SECOND = 50
-CONTEXT_TOKENS = 64
+CONTEXT_TOKENS = 32
 
 _MOST_TOKENS = 448
 _BEAMS, _CAREFUL_BEAMS = 3, 5
