@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 SINGLE_THREADED = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"],
     "1",
-)
+) | {"MALLOC_ARENA_MAX": "1"}  # only in glibc's first arena can a library's own thread reuse large freed blocks
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import html
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import webvtt
@@ -62,13 +63,13 @@ def _subtitles(session: LabelledSession, names_in_text: bool) -> Iterator[_Subti
     while first < len(words):
         is_new = names_in_text and (first == 0 or labels[first] != labels[first - 1])
         opening = [f"{labels[first]}:"] * is_new
-        after = first + 1
+        after, lines = first + 1, _wrapped([*opening, words[first]])
         while (
             after < len(words)
             and labels[after] == labels[first]
             and starts[after] - ends[after - 1] <= _PAUSE_SECONDS
             and ends[after] - starts[first] <= _LONGEST_SECONDS
-            and len(_wrapped(opening + words[first : after + 1])) <= 2
+            and len(lines := [*lines[:-1], *_wrapped([lines[-1], words[after]])]) <= 2
         ):
             after += 1
         if after < len(words) and labels[after] == labels[first] and starts[after] - ends[after - 1] <= _PAUSE_SECONDS:
@@ -98,7 +99,8 @@ def _wrapped(words: Sequence[str]) -> list[str]:
 def _balanced(words: Sequence[str]) -> list[str]:
     """One line, or two of nearly equal length."""
     words = [" ".join(word.split()) for word in words]
-    if len(lines := _wrapped(words)) == 1:
-        return lines
-    pairs = ([joined(words[:count]), joined(words[count:])] for count in range(1, len(words)))
+    if len(whole := joined(words)) <= _LINE_LETTERS or len(words) == 1:
+        return [whole]
+    ends = accumulate(words[:-1], lambda end, word: whole.index(word, end) + len(word), initial=0)
+    pairs = ([whole[:end], whole[end:].lstrip()] for end in list(ends)[1:])
     return min(pairs, key=lambda pair: max(map(len, pair)))

@@ -9,18 +9,18 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8  # the parameters of mallopt(3)
+_TRIM_THRESHOLD, _MMAP_MAX = -1, -4  # the parameters of mallopt(3)
 
 
 @contextmanager
 def reusing_memory() -> Iterator[None]:
-    """What was freed goes back to the system when the block ends. Enter it before the model starts its threads."""
+    """What was freed goes back to the system when the block ends. Engines start workers with MALLOC_ARENA_MAX=1."""
     if platform.libc_ver()[0] != "glibc":
         yield
         return
     library = ctypes.CDLL(None)
-    for parameter, value in ((_ARENA_MAX, 1), (_MMAP_MAX, 0), (_TRIM_THRESHOLD, 2**31 - 1)):
-        library.mallopt(parameter, value)
+    library.mallopt(_MMAP_MAX, 0)
+    library.mallopt(_TRIM_THRESHOLD, 2**31 - 1)
     try:
         yield
     finally:

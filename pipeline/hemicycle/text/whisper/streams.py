@@ -12,7 +12,7 @@ from hemicycle.text.whisper.windows import Window
 
 _CLEAR_LOG_PROBABILITY = -0.25  # of clear speech, which is expected until the chunk shows otherwise
 _DOUBTFUL_BY = 0.2  # a window that is this much less probable than the chunk's usual one is decoded again
-_FEWEST_CONTEXT_TOKENS = CONTEXT_TOKENS // 4
+_FEWEST_CONTEXT_TOKENS = CONTEXT_TOKENS // 2  # since a batch is cut to its shortest context
 
 
 class EncodedWindow(NamedTuple):
