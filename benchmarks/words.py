@@ -1,13 +1,12 @@
 """Words: transcription beside faster-whisper, their speakers, naming from records, corpora and search.
 
-python -m benchmarks.words [--model SIZE] [transcription | record | search]...
+python -m benchmarks.words [--model SIZE] [transcription | record | alignment | search]...
 """
 
 import csv
 import json
-import resource
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import product
 from pathlib import Path
@@ -47,12 +46,6 @@ model = WhisperModel(sys.argv[1], cpu_threads=2)
 texts = ["".join(part.text for part in model.transcribe(file, word_timestamps=True)[0]) for file in sys.argv[2:]]
 print(json.dumps(texts))
 """
-
-
-def timed(command: Callable[[], Measurement]) -> tuple[Measurement, float]:
-    """With the CPU seconds of all its processes."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    return command(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
 def transcribed(files: Iterable[Path], archive: Path, model: str, workers: int = 2) -> Measurement:
@@ -101,15 +94,22 @@ def transcription(model: str) -> None:
     heading("Input", "", "Seconds", "CPU seconds", "Words", "WER %")
     with scratch() as place:
         for name, files in (("Catalan speeches", CATALAN), ("debate", [DEBATE])):
-            peer, peer_cpu = timed(lambda files=files: measure(sys.executable, "-c", PEER, folder, *files))
-            ours, our_cpu = timed(lambda files=files, name=name: transcribed(files, place / name, model))
+            peer = measure(sys.executable, "-c", PEER, folder, *files)
+            ours = transcribed(files, place / name, model)
             words = (open_archive(place / name).table("words", [file.stem])["word"].to_pylist() for file in files)
-            for who, taken, cpu, texts in (
-                ("faster-whisper", peer, peer_cpu, json.loads(peer.output.splitlines()[-1])),
-                ("`run --transcribe`", ours, our_cpu, list(map(" ".join, words))),
+            for who, taken, texts in (
+                ("faster-whisper", peer, json.loads(peer.output.splitlines()[-1])),
+                ("`run --transcribe`", ours, list(map(" ".join, words))),
             ):
                 count = len(" ".join(texts).split())
-                row(name, who, taken.seconds, cpu, count, word_error_rate(texts) if files == CATALAN else "")
+                row(
+                    name,
+                    who,
+                    taken.seconds,
+                    taken.cpu_seconds,
+                    count,
+                    word_error_rate(texts) if files == CATALAN else "",
+                )
 
 
 def made_record(archive: Path, file: Path, target: Path, seed: int) -> set[str]:
@@ -202,6 +202,26 @@ def record(model: str) -> None:
         row(name, 100 * kept / total)
 
 
+def alignment(_model: str) -> None:
+    """Words by Zipf's law. The record changes a tenth, lacks a tenth of the speeches, and ends each a few words off."""
+    heading("`name --record` on", "Words", "Seconds", "CPU seconds", "Peak MB")
+    for hours in (3, 6, 12):
+        rng, starts = np.random.default_rng(0), np.arange(0, hours * 3600 - 1, 0.4).round(2)
+        turns = random_turns(rng, hours * 60, 40, hours * 3600)
+        said = np.char.add("w", (rng.zipf(1.15, len(starts)) % 50_000).astype(str))
+        written = np.where(rng.random(len(said)) < 0.1, rng.permutation(said), said)
+        texts = np.split(written, np.searchsorted(starts, turns.start[1:]) + rng.integers(0, 4, len(turns) - 1))
+        lines = [f"Member {who},{' '.join(text)}" for who, text in zip(turns.speaker, texts, strict=True)]
+        words = pa.table({"session": pa.repeat("day", len(said)), "start": starts, "end": starts + 0.3, "word": said})
+        with scratch() as place:
+            write_archive(place / "archive", [Sitting("day", turns, hours * 3600)], {}, {})
+            with writing(place / "archive") as writer:
+                writer.replace_rows("words", {"day": words})
+            (place / "day.csv").write_text("\n".join(["name,text", *(line for line in lines if rng.random() > 0.1)]))
+            taken = hemicycle("name", place / "archive", "--record", place / "day.csv")
+        row(f"{hours} h", len(said), taken.seconds, taken.cpu_seconds, taken.total_mb)
+
+
 def many_words(archive: Path) -> None:
     """50 million words, drawn by Zipf's law from 200,000. The commonest is w1."""
     rng, ranks = np.random.default_rng(0), np.arange(1, 200_001)
@@ -242,12 +262,12 @@ def search(_model: str) -> None:
         ["w500", "--person", "Member 7"],
         ["w1", "--party", "A"],
     ):
-        taken, cpu = timed(lambda arguments=arguments: hemicycle("search", archive, *arguments))
+        taken = hemicycle("search", archive, *arguments)
         count = next(line for line in taken.output.splitlines() if line[:1].isdigit()).split()[0]
-        row(" ".join(arguments), count, taken.seconds, cpu)
+        row(" ".join(arguments), count, taken.seconds, taken.cpu_seconds)
 
 
-PARTS = {"transcription": transcription, "record": record, "search": search}
+PARTS = {"transcription": transcription, "record": record, "alignment": alignment, "search": search}
 
 
 def main(parts: Iterable[str] = (), model: str = "small") -> None:

@@ -39,6 +39,7 @@ def test_a_hit_tells_who_when_the_sentence_and_the_link(archive):
         (["--person", "member 1"], [1, 1]),
         (["--person", "depute"], [2]),
         (["--person", "3"], [3]),
+        (["--person", "person:3"], [3]),
         (["--party", "group a", "--since", "2025-01-01"], [1]),
         (["--session", "first", "--limit", 2], [1, 2]),
     ],

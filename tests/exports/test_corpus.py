@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from datetime import date
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hemicycle.core.floor import speakers_of_words
 from hemicycle.core.intervals import as_rows, common, seconds
 from hemicycle.core.labelling import Turns
 from hemicycle.core.rows import Rows
+from hemicycle.exports.manifests import CORPORA, Clip
 from hemicycle.exports.utterances import ClipLimits, cut_at_pauses, solos
 from tests.made_up import command
 from tests.simulated import random_turns
@@ -63,6 +65,14 @@ def test_audiofolder_lists_exactly_its_files_after_a_stricter_export(spoken, tmp
     assert sorted(tmp_path.rglob("*.flac")) == [tmp_path / clip["file_name"] for clip in clips]
     assert exported(spoken, tmp_path, "audiofolder", "metadata.jsonl", "--session", "second") == clips
     assert exported(spoken, tmp_path, "audiofolder", "metadata.jsonl", "--min-probability", 0.95) == []
+
+
+def test_audiofolder_learns_the_type_of_dates_from_its_first_rows():
+    def clip(day):
+        return Clip("id", "a.flac", 1, "", None, "Speaker 1", None, None, None, "first", day, 0, 1, 1, None)
+
+    [lines] = CORPORA["audiofolder"]([clip(None), clip(date(2024, 1, 31))], None).values()
+    assert [json.loads(line)["date"] for line in lines.splitlines()] == ["2024-01-31", None]
 
 
 def test_a_forgotten_voice_is_in_no_clip(sample, tmp_path):

@@ -11,6 +11,7 @@ from hemicycle.identity.sources.records.alignment import aligned
 from hemicycle.identity.sources.records.files import RecordFiles
 from hemicycle.identity.sources.records.record import Record, RecordedSpeech, from_label, is_office
 from hemicycle.identity.sources.records.timing import HeardWords, time_speeches
+from hemicycle.identity.sources.records.voting import misplaced, named_speakers
 
 
 def read(path):
@@ -122,3 +123,15 @@ def test_matches_are_equal_terms_and_rise_in_both_sequences():
         second = prose(rng, rng.integers(0, 60)) + changed(rng, first, 0.3)
         matches = aligned(first, second)
         assert (np.diff(matches, axis=0) > 0).all() and all(first[i] == second[j] for i, j in matches)
+
+
+@pytest.mark.parametrize(("late", "moved"), [(3, [(0, 30, 32)]), (-2, [(1, 28, 29)]), (1, []), (0, [])])
+def test_a_change_of_speaker_that_is_a_few_words_off_is_mended(late, moved):
+    said = [[f"{letter}{number}" for number in range(30)] for letter in "ab"]
+    words = heard(said)
+    words.speaker[:] = np.arange(60) >= 30 + late
+    speeches = time_speeches(record_of(zip(("Member 1", "Member 2"), said, strict=True)), words).speeches
+    found = misplaced(speeches, words, named_speakers(speeches, words))
+    assert [(speaker, span) for speaker, span, _ in found] == [
+        (speaker, (words.start[first], words.end[last])) for speaker, first, last in moved
+    ]

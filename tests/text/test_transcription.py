@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 
 from hemicycle.core.excerpt import Excerpt
+from hemicycle.errors import UsageError
 from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
+from hemicycle.media.recording import Chunk
+from hemicycle.runs.stages.extract import Extraction, with_spare_cores
+from hemicycle.text.whisper import windows
 from hemicycle.text.whisper.models import WhisperSource
 from tests.made_up import turns_of
 
@@ -29,11 +33,29 @@ def test_each_speech_keeps_its_language_and_only_speech_is_decoded(bench, sample
 
 
 @pytest.mark.slow
-def test_words_do_not_depend_on_the_cores(sample):
+def test_words_do_not_depend_on_the_cores(sample, monkeypatch):
     from hemicycle.text.whisper.recogniser import Recogniser
     from hemicycle.text.whisper.transcription import transcribe
 
-    sound = Excerpt(read_sound(probe(str(sample)), 0, 62), 0)  # three windows, in two streams
+    monkeypatch.setattr(windows, "WINDOW_SECONDS", 14)  # three windows, in two streams
+    sound = Excerpt(read_sound(probe(str(sample)), 0, 36), 0)
     model = Recogniser(WhisperSource("openai/whisper-tiny").fetch(None), "cpu")
-    one, three = (transcribe(model, sound, [(0, 62)], turns_of((0, 62, 1, 1)), "en", cores) for cores in (1, 3))
-    assert one == three and one[0].start < 2 and one[-1].end > 58
+    one, three = (transcribe(model, sound, [(0, 36)], turns_of((0, 36, 1, 1)), "en", cores) for cores in (1, 3))
+    assert one == three and one[0].start < 2 and one[-1].end > 33
+
+
+@pytest.mark.parametrize(
+    ("lengths", "cores", "shares"),
+    [([9, 8, 7], 2, [1, 1, 2]), ([9, 8], 2, [1, 1]), ([9, 1], 2, [2, 1]), ([5, 5], 8, [4, 4]), ([9, 8], 1, [1, 1])],
+)
+def test_the_last_chunks_get_the_cores_that_would_be_idle(lengths, cores, shares):
+    tasks = [Extraction(None, Chunk(None, 0, length), {}) for length in lengths]
+    assert [task.cores for task in with_spare_cores(tasks, cores)] == shares
+
+
+def test_a_missing_gpu_is_told_plainly(monkeypatch):
+    from hemicycle.text.whisper import loading
+
+    monkeypatch.setattr(loading.ctranslate2, "get_cuda_device_count", lambda: 0)
+    with pytest.raises(UsageError, match=r"no NVIDIA GPU.*--device cpu"):
+        loading.load_whisper(None, "cuda")

@@ -61,11 +61,11 @@ def _nemo(clips: Sequence[Clip], folder: Location) -> dict[str, bytes]:
 
 
 def _audiofolder(clips: Sequence[Clip], _folder: Location) -> dict[str, bytes]:
-    """Its loader guesses each column's type from the first rows, so none is null."""
-    blanks = {"language": "", "person": 0, "name": "", "party": "", "date": "", "probability": -1.0}
+    """Its loader guesses each column's type from the first rows, so only a date may be null, and those come last."""
+    blanks = {"language": "", "person": 0, "name": "", "party": "", "date": None, "probability": -1.0}
     rows = (
         {"file_name": clip.path} | {key: blanks[key] if value is None else value for key, value in fields.items()}
-        for clip in clips
+        for clip in sorted(clips, key=lambda clip: clip.date is None)
         for fields in [_less(clip, "path")]
     )
     return {"metadata.jsonl": json_lines(rows)}
