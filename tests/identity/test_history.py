@@ -215,3 +215,11 @@ def test_an_erasure_spares_a_like_name_that_has_other_speech_to_come_back_to(two
     command("forget", two_days.path, "--person", "Member 1")
     command("undo", two_days.path, 3)
     assert (30, 55, "Member 2") in two_days.said("monday")
+
+
+def test_a_conflict_stays_with_its_person_when_the_speakers_are_numbered_anew(heckled):
+    proposed(heckled, "list", (1, "Member 1"), (3, "Member 3"))
+    proposed(heckled, "record", (1, "Member 2"))
+    heckled.label("monday", (0, 37, 3, 0), (20, 21.4, 2, 1), (37, 60, 1, 2), (62, 80, 3, 0))
+    [conflict] = conflicts(open_archive(heckled.path))
+    assert (conflict.speaker, conflict.present.name, conflict.proposed.name) == (3, "Member 1", "Member 2")

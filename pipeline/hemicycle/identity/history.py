@@ -1,7 +1,9 @@
 """The log in words, and the conflicts between sources that it holds."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from hemicycle.archive.reader import Archive
 from hemicycle.identity.decisions.claims import Source
@@ -49,16 +51,24 @@ def last_described(log: Log) -> str:
 def conflicts(archive: Archive) -> list[Conflict]:
     """Those that are still open."""
     roster = read_log(archive).roster
-    rows = archive.table("speakers", {session for session, _, _ in roster.disputes}).to_pylist()
-    speakers = {(row["session"], row["speaker"]): row for row in rows}
-    found = []
+    speakers = defaultdict(list)
+    for row in archive.table("speakers", {session for session, _, _ in roster.disputes}).to_pylist():
+        speakers[row["session"]].append(row)
+    found = {}
     for one in roster.disputes.values():
-        row = speakers.get((one.session, one.speaker))
-        if row and row["person"] and row["linked_by"] != "user" and not roster.refuses(row["person"], one.identity):
-            known = roster.identity(row["person"])
-            if not (known and (known.source == "user" or known.is_same(one.identity))):
-                found.append(Conflict(one.session, one.speaker, row["person"], known, one.identity))
-    return found
+        person = roster.resolve(one.person)
+        speaker, known = _open_speaker(speakers[one.session], one.speaker, person), roster.identity(person)
+        is_settled = known and (known.source == "user" or known.is_same(one.identity))
+        if speaker and not (is_settled or roster.refuses(person, one.identity)):
+            found[one.session, speaker, one.identity.key] = Conflict(one.session, speaker, person, known, one.identity)
+    return list(found.values())
+
+
+def _open_speaker(rows: list[dict[str, Any]], number: int, person: int) -> int | None:
+    """The disputed speaker's present number, which new labels may have changed. None once a user has placed them."""
+    same = [row for row in rows if row["speaker"] == number and (row["person"] == person or row["linked_by"] == "user")]
+    row = next(iter(same or [row for row in rows if row["person"] == person]), None)
+    return row["speaker"] if row and row["linked_by"] != "user" else None
 
 
 def _items(log: Log) -> list[HistoryItem]:
