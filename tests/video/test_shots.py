@@ -5,6 +5,9 @@ import pytest
 from hemicycle.media import video
 from hemicycle.media.probe import probe
 from hemicycle.video.cascades import FACING, refind, search
+from hemicycle.video.difference import DownscaledFrame
+from hemicycle.video.keyframes import KeyframeSkipper
+from hemicycle.video.shots import ShotFinder
 from tests.media.building import convert, run
 from tests.video.filming import X264, tracked
 
@@ -55,6 +58,17 @@ def test_a_cutaway_is_found_between_like_keyframes(coding, sample, tmp_path):
     both = speaker.filter("tpad", stop_duration=5, stop_mode="clone").overlay(other, enable="between(t,5.3,6.7)")
     run(both.filter("scale", 960, 540).output(str(tmp_path / "cutaway.mp4"), threads=1, **X264 | coding))
     assert tracked(tmp_path / "cutaway.mp4").shots.start[1:] == pytest.approx([5.3, 6.7], abs=0.15)
+
+
+def test_no_jump_passes_a_cut_that_the_decoder_has_yet_to_show(sample, tmp_path):
+    speaker, other = (ffmpeg.input(str(sample), ss=start, t=2.4).video.filter("loop", -1, 1) for start in (43, 11))
+    both = speaker.overlay(other, enable="gt(t,0.58)*lt(t,2)")
+    run(both.output(str(tmp_path / "cutaway.mp4"), t=2.4, threads=1, **X264))
+    for last in (0.48, 0.52, 0.56):
+        with video.opened_video(probe(str(tmp_path / "cutaway.mp4")), 0) as reader:
+            while (frame := reader.step()).time < last - 0.01:
+                pass
+            assert not KeyframeSkipper(reader, ShotFinder(0.04)).jump(DownscaledFrame.of(frame), far=False)
 
 
 def test_most_frames_of_a_quiet_shot_are_never_decoded(sample, tmp_path, monkeypatch):

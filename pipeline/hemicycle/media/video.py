@@ -24,6 +24,7 @@ cv2.setNumThreads(1)  # the engines run one worker to a core
 _HORIZON_SECONDS = 15.0  # how far ahead packets are held in memory: past the longest usual keyframe interval
 _HORIZON_BYTES = 128 << 20
 _GAPS_AVERAGED = 20
+_MOST_HELD_BACK = 16  # frames that a decoder may keep before it shows them
 _INSTANT = 1e-3  # containers round their times to about this
 
 
@@ -73,6 +74,7 @@ class VideoReader:
             decoder.options = {"skip_loop_filter": "all"} if rough else {}
         self._scaler = VideoReformatter()
         self._waiting: deque[Coded] = deque()  # read, and not yet given to the player
+        self._fed: deque[Coded] = deque(maxlen=_MOST_HELD_BACK)  # lately given to it
         self._decoded: deque[av.VideoFrame] = deque()
         self._scouted: dict[float, Frame | None] = {}
         self._time = -math.inf
@@ -112,6 +114,10 @@ class VideoReader:
                 break
         return found
 
+    def held_back(self) -> list[Coded]:
+        """The frames that the decoder has been given and has yet to show, in decoding order."""
+        return [coded for coded in self._fed if coded.time > self._time]
+
     def peek(self, keyframe: Coded) -> Frame | None:
         """A keyframe that lies ahead, or None if it cannot be decoded by itself."""
         if keyframe.time not in self._scouted:
@@ -129,6 +135,7 @@ class VideoReader:
         while self._waiting[0] is not keyframe:
             self._waiting.popleft()
         self._player.flush_buffers()
+        self._fed.clear()
         self._decoded.clear()
         self._time = keyframe.time
         return True
@@ -140,7 +147,7 @@ class VideoReader:
             self._drained = True
             self._decoded.extend(_decode(self._player, None))
             return True
-        coded = self._waiting.popleft()
+        self._fed.append(coded := self._waiting.popleft())
         needless = (
             coded.key
             and coded.time < self._time + gap - 1 / self._picture.frame_rate

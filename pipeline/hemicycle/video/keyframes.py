@@ -40,7 +40,9 @@ class KeyframeSkipper:
     def _aim(self, seen: DownscaledFrame, seconds: float) -> bool:
         self._goal = None
         way = self._reader.ahead(seen.time + seconds)
-        if not way or not way[-1].key or way[-1].time <= seen.time:
+        is_reachable = bool(way) and way[-1].key and way[-1].time > seen.time
+        way = self._reader.held_back() + way
+        if not is_reachable:
             obstacles = [seen.time + NEAR_SECONDS]
         elif way[-1].time - seen.time < _BRIEF_SECONDS:
             obstacles = []
@@ -63,7 +65,7 @@ class KeyframeSkipper:
 
 def _spikes(way: list[Coded]) -> list[float]:
     """The times of frames large enough to hold a cut. The one after a keyframe is often large for no such reason."""
-    predicted = [coded for before, coded in pairwise(way) if not coded.key and not before.key]
+    predicted = [coded for before, coded in pairwise(way[:1] + way) if not coded.key and not before.key]
     if not predicted:
         return []
     ordinary = sorted(coded.size for coded in predicted)[len(predicted) * 7 // 8 - 1]
