@@ -7,6 +7,7 @@ import pytest
 from hemicycle.core.rows import Features
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import ChunkInput
+from hemicycle.media import video
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import Chunk
 from hemicycle.video.captions import extractor
@@ -58,6 +59,14 @@ def test_still_lines_are_read_and_tickers_and_clocks_are_not(tmp_path, keyframe_
     assert found["text"] == ["LIVE", "Member 1, Group A", "Member 2, Group A", "Member 1, Group A"]
     assert np.c_[found["start"], found["end"]] == pytest.approx(np.array([(0, 20), (1, 5), (5, 9), (13, 19)]), abs=1.4)
     assert found["box"][1] == pytest.approx([0.31, 0.77, 0.29, 0.05], abs=0.02)
+
+
+def test_a_ticker_and_known_lines_cost_no_second_frame(tmp_path, monkeypatch):
+    decoded, decode = [], video._decode
+    monkeypatch.setattr(video, "_decode", lambda decoder, packet: decoded.append(packet) or decode(decoder, packet))
+    found = captions_of(film(tmp_path / "a.mp4", lambda time: broadcast(time + 20), 16))
+    assert found["text"] == ["LIVE"]
+    assert all(packet.is_keyframe for packet in decoded if packet and 7 < packet.pts * packet.time_base <= 14)
 
 
 def test_a_picture_without_text_has_no_captions(tmp_path):

@@ -65,6 +65,13 @@ def test_only_those_who_talk_leave_an_embedding(networks, bench, tmp_path):
     assert len(tracked(speaker, models=networks).embeddings)
 
 
+def test_a_silent_face_beside_the_speaker_is_never_described(networks, bench, tmp_path):
+    film = bench / "filmed" / "filmed-1.mp4"
+    found = tracked(convert(film, tmp_path / "pair.mp4", {"ss": 39}, t=3, an=None, **X264), models=networks)
+    assert len(found.tracks) == 2
+    assert set(found.embedding_track) == {found.lips_track[found.lips.motion.argmax()]}
+
+
 def test_a_choice_lasts_but_a_stand_in_does_not(networks, face_folder, refusing_hub, tmp_path, caplog):
     with caplog.at_level(logging.WARNING):
         stand_in = choose_face_model(ModelRequest(), {})

@@ -1,7 +1,9 @@
 """Which detections get an embedding or become a thumbnail, and which of those a chunk keeps."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +18,13 @@ _THUMBNAIL_SIDE = 128
 _HEAD = 1.5  # a thumbnail's side, in heights of the face
 _RESTING = 6  # a face whose mouth is still is described this many times less often
 _AWKWARD = 0.3  # the quality of a face that is tilted or in profile
+
+
+class FaceInClip(NamedTuple):
+    number: int
+    height: float
+    moving: bool  # whether its mouth moved
+    detections: list[tuple[Still, Face]]
 
 
 @dataclass
@@ -33,23 +42,20 @@ class Describer:
         self._embeddings: list[tuple] = []
         self._thumbnails: list[tuple] = []
 
-    def add(self, number: int, detections: list[tuple[Still, Face]], moving: bool) -> None:
-        """One face's detections in one clip, and whether its mouth moved in it."""
-        state = self._open.setdefault(number, _FaceState())
-        if moving:
-            self._moved.add(number)
-        rated = [(_quality(still, face), still, face) for still, face in detections]
-        for quality, still, face in sorted(rated, key=lambda one: -one[0]):
-            time = still.frame.time
-            wait = self._model.embedding_seconds * (1 if moving else _RESTING)
-            if abs(time - state.embedded) >= wait or moving > state.was_moving:
-                embedding = self._analyser.embed(still, face).astype(np.float16)
-                self._embeddings.append((time, time, number, _box(still, face), embedding))
-                state.embedded, state.was_moving = time, moving or state.was_moving
-            if state.best and time > state.best[1].frame.time + _THUMBNAIL_SECONDS:
-                self._keep_thumbnail(number, state)
-            if moving and (state.best is None or quality > state.best[0]):
-                state.best = quality, still, face
+    def add(self, faces: Sequence[FaceInClip]) -> None:
+        """All the faces of one clip.
+
+        A model that recognises is never shown a bystander: a silent face beside a talking one, or beside a larger one.
+        """
+        self._moved.update(one.number for one in faces if one.moving)
+        described = self._moved
+        if not self._model.calibration.recognises:
+            described = {one.number for one in faces}
+        elif faces and not any(one.number in self._moved for one in faces):
+            described = {max(faces, key=lambda one: one.height).number}
+        for number, _, moving, detections in faces:
+            if number in described:
+                self._describe(number, detections, moving)
 
     def close(self, number: int) -> None:
         """The face is no longer followed."""
@@ -63,6 +69,21 @@ class Describer:
             cosines = points @ points[np.isin(rows.face, list(self._moved))].T
             rows = rows[cosines.max(1, initial=-1) > 1 - calibration.same_person**2 / 2]
         return rows, Thumbnails.of(self._thumbnails)
+
+    def _describe(self, number: int, detections: list[tuple[Still, Face]], moving: bool) -> None:
+        state = self._open.setdefault(number, _FaceState())
+        rated = [(_quality(still, face), still, face) for still, face in detections]
+        for quality, still, face in sorted(rated, key=lambda one: -one[0]):
+            time = still.frame.time
+            wait = self._model.embedding_seconds * (1 if moving else _RESTING)
+            if abs(time - state.embedded) >= wait or moving > state.was_moving:
+                embedding = self._analyser.embed(still, face).astype(np.float16)
+                self._embeddings.append((time, time, number, _box(still, face), embedding))
+                state.embedded, state.was_moving = time, moving or state.was_moving
+            if state.best and time > state.best[1].frame.time + _THUMBNAIL_SECONDS:
+                self._keep_thumbnail(number, state)
+            if moving and (state.best is None or quality > state.best[0]):
+                state.best = quality, still, face
 
     def _keep_thumbnail(self, number: int, state: _FaceState) -> None:
         if state.best:

@@ -34,14 +34,13 @@ class Patcher:
         scale = max(length / _EYES_TO_MOUTH, _LEAST_SIDE * face.box[3]) / FACE_SIDE
         self.axes = np.array([[down[1], down[0]], [-down[0], down[1]]]) * scale / length  # from patch to picture
         self.halvings = max(round(math.log2(scale)), 0)  # of the picture, so that a patch need not average pixels
-        self._corner = mouth - self.axes @ _MOUTH
+        self._shrink = 0.5**self.halvings
+        self._to_picture = np.c_[self.axes, mouth - self.axes @ _MOUTH] * self._shrink - (0, 0, 0.5)
 
     def __call__(self, halved: Array, offset: Array | float = 0.0) -> Array:
         """(SIDE, SIDE), from a picture that was halved `halvings` times, for the face moved by so many pixels."""
-        to_picture = np.empty((2, 3))
-        to_picture[:, :2], to_picture[:, 2] = self.axes, self._corner + offset
-        to_picture /= 1 << self.halvings
-        to_picture[:, 2] -= 0.5
+        to_picture = self._to_picture.copy()
+        to_picture[:, 2] += offset * self._shrink
         return sampled(halved, to_picture, (SIDE, SIDE), 1)
 
 

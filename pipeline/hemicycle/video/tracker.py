@@ -12,7 +12,7 @@ from hemicycle.media.frame import Frame
 from hemicycle.models.files import ModelFiles
 from hemicycle.video import lips
 from hemicycle.video.boxes import among, in_shares
-from hemicycle.video.descriptions import Describer
+from hemicycle.video.descriptions import Describer, FaceInClip
 from hemicycle.video.face_models import FaceModel
 from hemicycle.video.faces import Face, Still
 from hemicycle.video.speaking import may_speak
@@ -136,16 +136,20 @@ class Tracker:
         if not clip.times:
             return
         paths: list[Array] = []
+        faces = []
         for followed in list(self._faces):
             if among(followed.face.box, [path[followed.index] for path in paths]):  # it was found again as if new
                 self._faces.remove(followed)
                 self._describer.close(followed.number)
             else:
-                paths.append(self._follow(followed, clip))
+                path, face = self._follow(followed, clip)
+                paths.append(path)
+                faces.append(face)
+        self._describer.add(faces)
         self._give_up(clip.times[-1] - _LOST_SECONDS)
 
-    def _follow(self, followed: _Followed, clip: _Clip) -> Array:
-        """Note the face's lips and detections in the clip, and return its box in each frame."""
+    def _follow(self, followed: _Followed, clip: _Clip) -> tuple[Array, FaceInClip]:
+        """Note the face's lips and detections in the clip. Returns its box in each frame, and what was seen of it."""
         first, is_new = followed.index, followed.last_seen >= clip.times[0]
         seen = {first: followed.face if is_new else self._analyser.refind(clip.stills[first], followed.face)}
         face = seen[first] or followed.face
@@ -163,8 +167,7 @@ class Tracker:
                 followed.face = found.moved(offsets[-1] - offsets[index])
                 self._detections.append((time, time, followed.number, _shares(found.box, still.grey), found.score))
                 detections.append((still, found))
-        self._describer.add(followed.number, detections, moving)
-        return path
+        return path, FaceInClip(followed.number, face.box[3], moving, detections)
 
     def _give_up(self, unseen_since: float) -> None:
         for followed in self._faces:
@@ -185,8 +188,9 @@ def _trace(greys: list[Array], index: int, face: Face) -> tuple[Array, Array]:
         moved, _, _ = cv2.calcOpticalFlowPyrLK(
             patches[known], patches[here], _EYES_AND_NOSE, None, winSize=(15, 15), maxLevel=1
         )  # type: ignore[call-overload]
-        step = np.sort(moved - _EYES_AND_NOSE, axis=0)[2:4].sum(0) / 2  # the median
-        offsets[here] = offsets[known] + patcher.axes @ step
+        steps = moved - _EYES_AND_NOSE
+        steps.sort(axis=0)
+        offsets[here] = offsets[known] + patcher.axes @ ((steps[2] + steps[3]) / 2)  # the median
         patches[here] = patcher(greys[here], offsets[here])
     return offsets, patches
 
