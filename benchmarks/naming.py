@@ -1,7 +1,8 @@
 """Names from captions and portraits on the films of `captions.py`, and what reading captions adds to a run."""
 
+import csv
 import os
-import resource
+import random
 import shutil
 import sys
 from collections.abc import Iterable
@@ -9,8 +10,12 @@ from pathlib import Path
 
 from benchmarks.harness import BENCH, CAMPPLUS, MADE, heading, hemicycle, measure, row, scratch
 from benchmarks.material import broadcast
+from hemicycle.media.probe import probe
+from hemicycle.media.video import frames
+from hemicycle.video.boxes import jpeg
 
-SEEDS = (3, 4, 5)  # the rules were worked out on seeds 0 to 2
+SEEDS = (5, 6, 7, 8, 9)  # the rules were worked out on seeds 0 to 4
+_PHOTOGRAPHED = 7  # of the ten people, those who get one of the other portraits
 _MODELS = ("--voice-model", CAMPPLUS, "--face-model", CAMPPLUS.parent)
 
 
@@ -20,19 +25,19 @@ def main() -> None:
 
 
 def accuracy(seeds: Iterable[int]) -> None:
-    sources = ("Captions", "Captions, no register, `--accept`", "Portraits")
+    sources = ("Captions", "Captions, no register, `--accept`", "Portraits", "Other portraits")
     heading("Seed", *(f"{source}: right / wrong, %" for source in sources))
     for seed in seeds:
         made = films(seed)
         captioned = (made / "captioned.txt").read_text(encoding="utf-8").split()
-        photographed = [path.stem.replace(" ", "_") for path in (made / "portraits").iterdir()]
         with scratch() as folder:
             hemicycle("run", made, "--out", folder / "archive", "--captions", *_MODELS, *_workers())
+            others = _other_portraits(made, folder / "portraits", seed)
             row(
                 seed,
                 _named(folder, made, captioned, "--register", made / "members.csv"),
                 _named(folder, made, captioned, "--accept"),
-                _named(folder, made, photographed, "--portraits", made / "portraits"),
+                *(_named(folder, made, _sitters(own), "--portraits", own) for own in (made / "portraits", others)),
             )
 
 
@@ -50,6 +55,28 @@ def films(seed: int) -> Path:
     return folder
 
 
+def _other_portraits(made: Path, folder: Path, seed: int) -> Path:
+    """`captions.py` takes the same frames for every seed. These are drawn from any shot, and some people have none."""
+    ids, names = (
+        [line.split()[7] for day in (1, 2) for line in (own / f"filmed-{day}.rttm").read_text("utf-8").splitlines()]
+        for own in (BENCH / "filmed", made)
+    )
+    with (BENCH / "filmed/wild.shots.csv").open() as file:
+        shots = [shot for shot in csv.DictReader(file) if shot["kind"] == "speaker"]
+    rng, wild = random.Random(seed), probe(str(BENCH / "filmed/wild.mp4"))
+    folder.mkdir()
+    for who in rng.sample(sorted({shot["shown"] for shot in shots}), _PHOTOGRAPHED):
+        shot = rng.choice([shot for shot in shots if shot["shown"] == who])
+        time = rng.uniform(float(shot["start"]) + 0.1, float(shot["end"]) - 0.2)
+        [frame, *_] = frames(wild, time, time + 0.1)
+        (folder / f"{names[ids.index(who)].replace('_', ' ')}.jpg").write_bytes(jpeg(frame.colour(frame.height)))
+    return folder
+
+
+def _sitters(portraits: Path) -> list[str]:
+    return [path.stem.replace(" ", "_") for path in portraits.iterdir()]
+
+
 def _named(folder: Path, references: Path, among: list[str], *options: object) -> str:
     """The score of one way of naming, on a copy of the archive."""
     with scratch() as own:
@@ -62,10 +89,9 @@ def _named(folder: Path, references: Path, among: list[str], *options: object) -
 
 def _timed(path: Path, *options: str) -> tuple[float, float]:
     """Wall and CPU seconds of a whole run."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     with scratch() as folder:
-        seconds = hemicycle("run", path, "--out", folder / "archive", *_MODELS, *_workers(), *options).seconds
-    return seconds, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        run = hemicycle("run", path, "--out", folder / "archive", *_MODELS, *_workers(), *options)
+    return run.seconds, run.cpu_seconds
 
 
 def _workers() -> tuple[str, str]:

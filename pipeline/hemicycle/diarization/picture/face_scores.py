@@ -7,6 +7,7 @@ the same dark suit, a similar one proves little. Both are counted here, starting
 import numpy as np
 
 from hemicycle.core.rows import Array
+from hemicycle.diarization.picture.odds import probability
 from hemicycle.diarization.picture.pairs import TrackSpeakerPairs
 from hemicycle.video.face_calibration import FaceCalibration, distances
 
@@ -28,7 +29,7 @@ class FaceScorer:
         self._speakers, self._mistaken = speakers, mistaken
         self._calibration, self._grid = calibration, np.array(calibration.distances)
         self._kept = kept = _representatives(pairs)
-        weight = kept.heard.clip(max=10) / (1 + np.exp(-kept.odds))
+        weight = kept.heard.clip(max=10) * probability(kept.odds)
         self._share = weight / np.bincount(kept.speaker, weight, speakers)[kept.speaker]
         self._distances = distances(kept.embedding, kept.embedding)
         both = (self._share[:, None] * self._share).astype(np.float32)
@@ -85,13 +86,15 @@ class FaceScorer:
         return odds * pairs.described[:, None]
 
     def _mean_distances(self, alike: Array) -> Array:
-        """Root mean square distances between all the views of two faces, where views that are `alike` are one face.
+        """Distances between faces over all their views, where a speaker's views that are `alike` are one face.
 
-        Among the many views of two strangers, one pair is often alike by chance.
+        Among the many views of two strangers, one pair is often alike by chance. The cosine is taken between the mean
+        of the views' cosines, which gains nothing by their number, and that of their means, which flatters strangers.
         """
         weights = (alike & (self._kept.speaker[:, None] == self._kept.speaker)) * self._share.astype(np.float32)
         np.fill_diagonal(weights, self._share)
         means = weights @ self._kept.embedding / weights.sum(1, keepdims=True)
+        means /= np.sqrt(np.linalg.norm(means, axis=1, keepdims=True))
         return np.sqrt((2 - 2 * means @ means.T).clip(0))
 
     def _typical_distance(self, strangers: Array, seen: float) -> float:

@@ -11,19 +11,19 @@ from hemicycle.core.grouping import paired, renumbered
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Array, coinciding
 from hemicycle.diarization.picture.face_scores import FaceScorer
+from hemicycle.diarization.picture.odds import FAMILIAR, SIGNIFICANT, probability
 from hemicycle.diarization.picture.pairs import PairScorer, SegmentOverlaps, TrackSpeakerPairs
-from hemicycle.diarization.picture.splitting import TELLING, face_of_segments, other_faces
+from hemicycle.diarization.picture.splitting import face_of_segments, other_faces
 from hemicycle.diarization.picture.track_labels import TrackAssignment
 from hemicycle.diarization.voice.speakers import Voices
 
 _ROUNDS = 3
 _SAME_TRACK = 4.0  # log odds that a face which goes on speaking gives to its speaker, per whole segment
-_FAMILIAR = 1.5  # log odds from which a silent face is taken for a speaker's
 _MOST_FOR_FACE = 3.0  # log odds that a familiar face is speaking, or an unfamiliar one is not
 _SEGMENT_SECONDS = 1.5
 
 
-class _Survey(NamedTuple):
+class _Evidence(NamedTuple):
     pairs: TrackSpeakerPairs
     overlaps: SegmentOverlaps
     faces: FaceScorer
@@ -34,7 +34,7 @@ def fuse(voices: Voices, scorer: PairScorer, labels: Array, count: int | None) -
 
     A speaker whom the face joined keeps one cluster for each way that they sound, so that each is scored by itself.
     """
-    if not (scorer.pairs(labels)[0].odds > TELLING).any():
+    if not (scorer.pairs(labels)[0].odds > SIGNIFICANT).any():
         return labels
     clusters = labels
     for _ in range(_ROUNDS):
@@ -50,13 +50,13 @@ def fuse(voices: Voices, scorer: PairScorer, labels: Array, count: int | None) -
 
 def assign_tracks(voices: Voices, scorer: PairScorer, labels: Array) -> tuple[TrackAssignment, FaceScorer]:
     """Whose face each track is, and when it is the one speaking, by its lips and its embedding together."""
-    pairs, _, faces = _survey(voices, scorer, labels)
+    pairs, _, faces = _evidence(voices, scorer, labels)
     whose = faces.of_pairs(pairs)
     familiar = whose[np.arange(len(pairs)), pairs.speaker].clip(-_MOST_FOR_FACE, _MOST_FOR_FACE)
     odds = pairs.odds + familiar * np.minimum(pairs.heard, 1)
     chosen = np.flatnonzero(odds > 0)
     owner = np.full(len(scorer.video.tracks), NOBODY)
-    known = whose.max(1) > np.log(labels.max() + 1) + _FAMILIAR
+    known = whose.max(1) > np.log(labels.max() + 1) + FAMILIAR
     owner[pairs.track[known]] = whose[known].argmax(1)
     chosen = chosen[np.argsort(pairs.heard[chosen], kind="stable")]
     owner[pairs.track[chosen]] = pairs.speaker[chosen]  # the last of a track's counts: that of most speech
@@ -68,10 +68,10 @@ def assign_tracks(voices: Voices, scorer: PairScorer, labels: Array) -> tuple[Tr
     return TrackAssignment(owner, dict(zip(keys, odds[chosen].tolist(), strict=True))), faces
 
 
-def _survey(voices: Voices, scorer: PairScorer, labels: Array) -> _Survey:
+def _evidence(voices: Voices, scorer: PairScorer, labels: Array) -> _Evidence:
     pairs, overlaps = scorer.pairs(labels)
     faces = FaceScorer(pairs, labels.max() + 1, voices.calibration.mistaken_share, scorer.calibration)
-    return _Survey(pairs, overlaps, faces)
+    return _Evidence(pairs, overlaps, faces)
 
 
 def _against_faces(voices: Voices, labels: Array, faces: FaceScorer) -> Array:
@@ -86,7 +86,7 @@ def _against_faces(voices: Voices, labels: Array, faces: FaceScorer) -> Array:
 
 def _split(voices: Voices, scorer: PairScorer, labels: Array) -> Array:
     """A speaker with two faces becomes two, unless the voice outweighs that."""
-    pairs, overlaps, faces = _survey(voices, scorer, labels)
+    pairs, overlaps, faces = _evidence(voices, scorer, labels)
     shown, face_odds = other_faces(pairs, faces)
     face = face_of_segments(scorer.segments, labels, shown, face_odds * faces.recognises, pairs, overlaps)
     if not face.any():
@@ -103,10 +103,10 @@ def _merger(voices: Voices, scorer: PairScorer, clusters: Array) -> Array:
     """Each cluster's speaker. Two with one face become one, unless their voices outweigh that."""
     speakers = np.arange(clusters.max() + 1)
     while True:
-        faces = _survey(voices, scorer, speakers[clusters]).faces
+        faces = _evidence(voices, scorer, speakers[clusters]).faces
         by_face = faces.of_speakers()
         by_face = np.minimum(by_face, by_face.T)
-        odds = np.where(by_face > TELLING, by_face + _against_faces(voices, speakers[clusters], faces), 0)
+        odds = np.where(by_face > SIGNIFICANT, by_face + _against_faces(voices, speakers[clusters], faces), 0)
         np.fill_diagonal(odds, 0)
         merger = paired(odds, 0)
         if merger.max() == speakers.max():
@@ -116,16 +116,16 @@ def _merger(voices: Voices, scorer: PairScorer, clusters: Array) -> Array:
 
 def _smoothed(voices: Voices, scorer: PairScorer, clusters: Array, speakers: Array) -> Array:
     """Each segment is drawn to the clusters of the speaker whose face speaks, and away from one whose face is still."""
-    pairs, overlaps, faces = _survey(voices, scorer, speakers[clusters])
+    pairs, overlaps, faces = _evidence(voices, scorer, speakers[clusters])
     whose = faces.of_pairs(pairs)
     sure = np.abs(pairs.odds)[:, None]
     # A still face rules its owner out as far as it is surely theirs, and says nothing for the others.
-    say = np.where(pairs.odds[:, None] > 0, whose.clip(-sure, sure), -(whose - TELLING).clip(0, sure))
-    say /= np.sqrt(np.maximum(pairs.heard / _SEGMENT_SECONDS, 1))[:, None]  # its segments all rest on one track
-    say += _same_track(pairs, speakers.max() + 1)
+    pull = np.where(pairs.odds[:, None] > 0, whose.clip(-sure, sure), -(whose - SIGNIFICANT).clip(0, sure))
+    pull /= np.sqrt(np.maximum(pairs.heard / _SEGMENT_SECONDS, 1))[:, None]  # its segments all rest on one track
+    pull += _same_track(pairs, speakers.max() + 1)
     scores = voices.scores(clusters)
     weight = np.minimum(overlaps.seconds / _SEGMENT_SECONDS, 1)[:, None]
-    np.add.at(scores, overlaps.segment, say[:, speakers][overlaps.pair] * weight)
+    np.add.at(scores, overlaps.segment, pull[:, speakers][overlaps.pair] * weight)
     return voices.smooth(scores)
 
 
@@ -134,7 +134,7 @@ def _same_track(pairs: TrackSpeakerPairs, speakers: int) -> Array:
 
     Longer speech is left alone: under a fixed camera, one track may hold each who comes to the lectern.
     """
-    speaks = np.exp(-np.logaddexp(0, -pairs.odds))
+    speaks = probability(pairs.odds)
     seconds = np.zeros((pairs.track.max() + 1, speakers), np.float32)
     seconds[pairs.track, pairs.speaker] = pairs.heard * speaks
     pull = _SAME_TRACK * speaks * (2 - pairs.heard / _SEGMENT_SECONDS / 2).clip(0, 1)

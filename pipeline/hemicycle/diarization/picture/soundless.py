@@ -6,6 +6,7 @@ from hemicycle.core.flsd import Projection
 from hemicycle.core.grouping import means, renumbered
 from hemicycle.core.labelling import NOBODY, Turns, bridge
 from hemicycle.core.rows import Array, Rows, coinciding
+from hemicycle.diarization.picture.odds import probability
 from hemicycle.diarization.picture.track_labels import TrackAssignment
 from hemicycle.video import speaking
 from hemicycle.video.face_calibration import FaceCalibration
@@ -23,7 +24,7 @@ def label(
     lips, track = video.lips[order], video.lips_track[order]
     odds = speaking.prior(video)[track] + speaking.from_motion(lips.motion, lips.stir)
     spans = _until_next_watched(lips, track, video.tracks)
-    chosen = _liveliest(spans, np.where((odds > 0) & np.isin(track, video.embedding_track), lips.motion, 0))
+    chosen = _most_moving(spans, np.where((odds > 0) & np.isin(track, video.embedding_track), lips.motion, 0))
     owner = np.full(len(video.tracks), NOBODY)
     if not len(chosen):
         return Turns.empty(), TrackAssignment(owner, {})
@@ -35,7 +36,7 @@ def label(
     resumed = np.r_[np.diff(speaker) == 0, False] & (np.r_[start[1:], np.inf] - end < _CUTAWAY_SECONDS)
     end = np.where(resumed, np.r_[start[1:], 0], np.minimum(end, np.r_[start[1:], np.inf]))
     speaks = dict(zip(zip(track[chosen].tolist(), speaker.tolist(), strict=True), odds[chosen].tolist(), strict=True))
-    return bridge(Turns(start, end, speaker, 1 / (1 + np.exp(-odds[chosen])))), TrackAssignment(owner, speaks)
+    return bridge(Turns(start, end, speaker, probability(odds[chosen]))), TrackAssignment(owner, speaks)
 
 
 def _until_next_watched(lips: Rows, track: Array, tracks: Rows) -> Rows:
@@ -46,7 +47,7 @@ def _until_next_watched(lips: Rows, track: Array, tracks: Rows) -> Rows:
     return Rows(start, end)
 
 
-def _liveliest(spans: Rows, motion: Array) -> Array:
+def _most_moving(spans: Rows, motion: Array) -> Array:
     """The spans, in order of time, with motion and with none livelier over most of their length."""
     order = np.argsort(spans.start, kind="stable")
     row, rival, seconds = coinciding(spans, spans)

@@ -6,10 +6,10 @@ from hemicycle.audio.segments import Segments
 from hemicycle.core.labelling import BRIDGE_SECONDS, NOBODY
 from hemicycle.core.rows import Array
 from hemicycle.diarization.picture.face_scores import FaceScorer
+from hemicycle.diarization.picture.odds import SIGNIFICANT
 from hemicycle.diarization.picture.pairs import SegmentOverlaps, TrackSpeakerPairs
 from hemicycle.video.face_calibration import distances
 
-TELLING = 1.0  # log odds below which the picture changes nothing
 _SURE_LIPS = 2.0  # log odds from which a face may found a speaker of its own
 _CERTAIN_FACE = 4.0  # and from which it may do so although the voice does not pause
 _MOST_PAIRS = 1000  # of one speaker, the surest; this bounds the memory for a chair who is shown all day
@@ -20,7 +20,7 @@ _SEGMENTS_PER_PAUSE = 10  # of one second
 def other_faces(pairs: TrackSpeakerPairs, faces: FaceScorer) -> tuple[Array, Array]:
     """Each pair's face, and each face's log odds of being its speaker's. Face 0 is the main one of every speaker."""
     face, odds = np.zeros(len(pairs), int), [0.0]
-    sure = np.flatnonzero((pairs.odds > (TELLING if faces.recognises else _SURE_LIPS)) & pairs.described)
+    sure = np.flatnonzero((pairs.odds > (SIGNIFICANT if faces.recognises else _SURE_LIPS)) & pairs.described)
     sure = sure[np.argsort(-pairs.odds[sure], kind="stable")]
     for speaker in np.unique(pairs.speaker[sure]):
         own = sure[pairs.speaker[sure] == speaker][:_MOST_PAIRS]
@@ -28,7 +28,7 @@ def other_faces(pairs: TrackSpeakerPairs, faces: FaceScorer) -> tuple[Array, Arr
         np.fill_diagonal(alike, 0)
         left, main = np.arange(len(own)), None
         while len(left):
-            near = alike[np.ix_(left, left)] > -TELLING
+            near = alike[np.ix_(left, left)] > -SIGNIFICANT
             together = near[(near @ pairs.heard[own[left]]).argmax()]
             group, left = left[together], left[~together]
             if main is None:
@@ -37,7 +37,7 @@ def other_faces(pairs: TrackSpeakerPairs, faces: FaceScorer) -> tuple[Array, Arr
                 lips = pairs.odds[own[group]].sum() if faces.recognises else pairs.odds[own[group]].max()
                 face[own[group]] = len(odds)
                 odds.append(max(alike[np.ix_(group, main)].max(), -lips))
-    return face * (np.array(odds) < -TELLING)[face], np.array(odds)
+    return face * (np.array(odds) < -SIGNIFICANT)[face], np.array(odds)
 
 
 def face_of_segments(

@@ -7,6 +7,7 @@ import numpy as np
 
 from hemicycle.core.labelling import NOBODY, Labelling, Tracks, Turns
 from hemicycle.core.rows import Array, coinciding
+from hemicycle.diarization.picture.odds import probability
 from hemicycle.video.tables import Thumbnails
 from hemicycle.video.tracks import TrackedVideo
 
@@ -69,6 +70,6 @@ def _placed(instants: Thumbnails, track: Array, rows: Tracks, source: Array) -> 
 
 def _thumbnails(thumbnails: Thumbnails, speaker: Array, sure: Array) -> dict[int, bytes]:
     """The best thumbnail among those that are most surely each speaker's."""
-    order = np.argsort(thumbnails.quality / (1 + np.exp(_SURE - sure)) ** 2, kind="stable")
+    order = np.argsort(thumbnails.quality * probability(sure - _SURE) ** 2, kind="stable")
     best = dict(zip(speaker[order].tolist(), order, strict=True))
     return {number: bytes(thumbnails.jpeg[row]) for number, row in best.items() if number != NOBODY}

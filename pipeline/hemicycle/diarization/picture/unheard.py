@@ -9,6 +9,7 @@ from hemicycle.core.intervals import Intervals, common, less, united
 from hemicycle.core.labelling import NOBODY, Turns, bridge
 from hemicycle.core.rows import Array, Rows, coinciding
 from hemicycle.diarization.picture.face_scores import FaceScorer
+from hemicycle.diarization.picture.odds import FAMILIAR, probability
 from hemicycle.diarization.picture.pairs import PairScorer, TrackSpeakerPairs
 from hemicycle.diarization.picture.soundless import cluster_faces
 from hemicycle.diarization.picture.track_labels import TrackAssignment
@@ -19,7 +20,6 @@ _SHARES = np.linspace(0.05, 0.9, 18)  # of the mouths that move outside speech, 
 _SESSION_ODDS = 5.0  # log odds needed to believe that any are
 _REACH_SECONDS = 1.0  # before and after a clip, for which it stands
 _CUTAWAY_SECONDS = 6.0  # a speaker who is seen speaking again this soon, with nobody heard between, went on
-_FAMILIAR = 1.5  # log odds from which a face is taken for a speaker's
 
 
 class _Found(NamedTuple):
@@ -41,7 +41,7 @@ def with_unheard(
         if speaker[one] != NOBODY and (spans := less(found.spans[one], taken)):
             key, odds = (int(found.track[one]), int(speaker[one])), float(found.odds[one])
             owner[key[0]], speaks[key] = key[1], max(odds, speaks.get(key, 0))
-            rows += [(*span, key[1], 1 / (1 + np.exp(-odds))) for span in spans]
+            rows += [(*span, key[1], probability(odds)) for span in spans]
             taken = united(taken + spans)
     if not rows:
         return turns, assignment
@@ -86,7 +86,7 @@ def _speakers(
         spans.start, spans.end, found.track, speaker, spans.seconds, found.odds, embedding, described
     )
     whose = faces.of_pairs(pairs)
-    speaker = np.where((speaker == NOBODY) & (whose.max(1) > _FAMILIAR), whose.argmax(1), speaker)
+    speaker = np.where((speaker == NOBODY) & (whose.max(1) > FAMILIAR), whose.argmax(1), speaker)
     if first_new is not None and (new := (speaker == NOBODY) & described).any():
         speaker[new] = first_new + cluster_faces(embedding[new], scorer.calibration, None)
     return speaker
