@@ -14,7 +14,7 @@ from hemicycle.media.probe import probe
 from hemicycle.media.video import frames
 from hemicycle.video.boxes import jpeg
 
-SEEDS = (5, 6, 7, 8, 9)  # the rules were worked out on seeds 0 to 4
+SEEDS = (5, 6, 8, 9, 10)  # the rules were worked out on seeds 0 to 4, and 7
 _PHOTOGRAPHED = 7  # of the ten people, those who get one of the other portraits
 _MODELS = ("--voice-model", CAMPPLUS, "--face-model", CAMPPLUS.parent)
 

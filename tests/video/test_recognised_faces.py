@@ -1,5 +1,7 @@
 """Fusion with a face model that recognises people, on made-up features."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from hemicycle.audio.segments import Segments
 from hemicycle.core.grouping import unit
 from hemicycle.core.labelling import NOBODY
 from hemicycle.core.rows import Features
+from hemicycle.diarization.picture import fusion
 from tests.video.filming import CENTRE, CORNER, LEFT, NEURAL, RIGHT, Session, answer, heard_only, speaker_at
 
 ROUNDS = [*range(6)] * 2
@@ -32,6 +35,12 @@ def test_two_faces_part_two_like_voices():
 def test_a_face_that_is_not_speaking_does_neither(doing):
     assert is_the_first_speaker(0.2, (0, doing, CENTRE)) == [False, False]
     assert is_the_first_speaker(0.75, (9, doing, CENTRE)) == [True, True]
+
+
+@pytest.mark.parametrize(("voice", "counted"), [(2.4, 2.4), (-2.4, -np.log(3.4)), (24.0, 4 + np.log(21))])
+def test_a_like_voice_counts_for_more_against_a_face_than_an_unlike_one(voice, counted):
+    voices = SimpleNamespace(merge_odds=lambda labels: np.array([voice]))
+    assert fusion._against_faces(voices, None, SimpleNamespace(recognises=True)) == pytest.approx([counted])
 
 
 def test_a_lookalike_is_not_taken_for_a_member_whose_face_never_varies_that_much():

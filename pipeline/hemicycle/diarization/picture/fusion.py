@@ -20,6 +20,7 @@ from hemicycle.diarization.voice.speakers import Voices
 _ROUNDS = 3
 _SAME_TRACK = 4.0  # log odds that a face which goes on speaking gives to its speaker, per whole segment
 _MOST_FOR_FACE = 3.0  # log odds that a familiar face is speaking, or an unfamiliar one is not
+_FULL_VOICE_ODDS = 4.0
 _SEGMENT_SECONDS = 1.5
 
 
@@ -78,10 +79,12 @@ def _against_faces(voices: Voices, labels: Array, faces: FaceScorer) -> Array:
     """(speakers, speakers) log odds from the sound that two are one, as they count against the faces'.
 
     A shout, a cold or a poor link misleads the voice far more often than its own odds allow. So beside a face that is
-    recognised they count by their logarithm, as a Cauchy error would.
+    recognised they count by their logarithm, as a Cauchy error would. Nothing so common makes two people sound alike,
+    and a face that chats may keep time by chance, so the first few log odds for one speaker count in full.
     """
     odds = voices.merge_odds(labels)
-    return np.sign(odds) * np.log1p(np.abs(odds)) if faces.recognises else odds
+    in_full = odds.clip(0, _FULL_VOICE_ODDS) if faces.recognises else odds
+    return in_full + np.sign(odds) * np.log1p(np.abs(odds - in_full))
 
 
 def _split(voices: Voices, scorer: PairScorer, labels: Array) -> Array:

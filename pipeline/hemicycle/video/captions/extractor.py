@@ -19,6 +19,7 @@ from hemicycle.interfaces.extractor import ChunkInput, OptionalExtractor
 from hemicycle.models.files import ModelFile, ModelSource, from_file
 
 _LEAST_CONFIDENCE = 0.8
+_PACE = 0.008  # measured at 360p with a caption in every turn, and at 720p without text
 _LINGERING = 1.0  # seconds after a forgotten person's turn in which a caption that appears may still be theirs
 
 
@@ -82,6 +83,9 @@ class CaptionExtractor(OptionalExtractor):
 
     def models(self) -> Sequence[ModelSource]:
         return [self.model]
+
+    def pace(self) -> float:
+        return _PACE
 
     def prepare(self, folder: Path | None) -> None:
         file = self.model.fetch(folder)
