@@ -34,6 +34,8 @@ class LanguageTracker:
         speeches = self._speeches(window)
         if len(speeches) < 2:
             return {self._judge(states, window.seconds): window}
+        if not self.latest:  # a single short speech is too little to set the expectation
+            self._judge(states, window.seconds)
         languages = [""] * len(speeches)
         for at in np.argsort(-speeches.seconds):  # so that the longest sets the expectation for the rest
             first, after = (round(time * STATES_PER_SECOND) for time in (speeches.start[at], speeches.end[at]))
