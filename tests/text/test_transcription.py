@@ -37,7 +37,7 @@ def test_words_do_not_depend_on_the_cores(sample, monkeypatch):
     from hemicycle.text.whisper.recogniser import Recogniser
     from hemicycle.text.whisper.transcription import transcribe
 
-    monkeypatch.setattr(windows, "WINDOW_SECONDS", 14)  # three windows, in two streams
+    monkeypatch.setattr(windows, "WINDOW_SECONDS", 11)  # so that there are two rounds
     sound = Excerpt(read_sound(probe(str(sample)), 0, 36), 0)
     model = Recogniser(WhisperSource("openai/whisper-tiny").fetch(None), "cpu")
     one, three = (transcribe(model, sound, [(0, 36)], turns_of((0, 36, 1, 1)), "en", cores) for cores in (1, 3))

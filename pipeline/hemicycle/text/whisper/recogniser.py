@@ -18,8 +18,8 @@ from hemicycle.text.whisper.loading import load_whisper
 from hemicycle.text.words import TimedWord, whole_words
 
 STATES_PER_SECOND = 50
-CONTEXT_TOKENS = 32
 
+_CONTEXT_TOKENS = 32
 _MOST_TOKENS = 448
 _BEAMS, _CAREFUL_BEAMS = 3, 5
 _TELLING_STATES = 500  # an even sample of this many tells a language as well as all do
@@ -76,10 +76,13 @@ class Recogniser:
         return {token.strip("<|>"): chance for token, chance in chances}
 
     def decode(self, windows: Sequence[Prompted]) -> list[Decoding]:
-        """By a narrow beam search, in batches. A batch's contexts are cut to the length of the shortest."""
+        """By a narrow beam search, in batches. Prompts must be of one length, so a short context is left out."""
         found: dict[int, Decoding] = {}
-        for has_context in (True, False):
-            if batch := {at: one for at, one in enumerate(windows) if bool(one.context) == has_context}:
+        contexts = [one.context[-_CONTEXT_TOKENS:] * (len(one.context) >= _CONTEXT_TOKENS) for one in windows]
+        for length in (_CONTEXT_TOKENS, 0):
+            if batch := {
+                at: windows[at]._replace(context=own) for at, own in enumerate(contexts) if len(own) == length
+            }:
                 found |= zip(batch, self._generate(list(batch.values()), beam_size=_BEAMS), strict=True)
         return [found[at] for at in range(len(windows))]
 
@@ -90,9 +93,8 @@ class Recogniser:
 
     def _generate(self, batch: Sequence[Prompted], **options: int) -> list[Decoding]:
         """No timestamps are decoded: they cost a fifth more tokens, and a wrong one makes Whisper skip speech."""
-        length = min(CONTEXT_TOKENS, *(len(one.context) for one in batch))
         prompts = [
-            self._whisper.get_prompt(self._tokenizer(one.language), one.context[-length:], without_timestamps=True)
+            self._whisper.get_prompt(self._tokenizer(one.language), one.context, without_timestamps=True)
             for one in batch
         ]
         results = self._model.generate(

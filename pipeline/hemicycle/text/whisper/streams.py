@@ -7,12 +7,11 @@ from statistics import median
 from typing import NamedTuple
 
 from hemicycle.core.rows import Array
-from hemicycle.text.whisper.recogniser import CONTEXT_TOKENS, Decoding, Prompted, Recogniser
+from hemicycle.text.whisper.recogniser import Decoding, Prompted, Recogniser
 from hemicycle.text.whisper.windows import Window
 
 _CLEAR_LOG_PROBABILITY = -0.25  # of clear speech, which is expected until the chunk shows otherwise
 _DOUBTFUL_BY = 0.2  # a window that is this much less probable than the chunk's usual one is decoded again
-_FEWEST_CONTEXT_TOKENS = CONTEXT_TOKENS // 2  # since a batch is cut to its shortest context
 
 
 class EncodedWindow(NamedTuple):
@@ -33,11 +32,14 @@ class StreamDecoder:
     _contexts: dict[tuple[int, str], list[int]] = field(default_factory=lambda: defaultdict(list))
     _scores: list[float] = field(default_factory=lambda: [_CLEAR_LOG_PROBABILITY])
 
-    def decode(self, windows: Sequence[EncodedWindow]) -> list[Decoding]:
-        """The next window of each stream, in one part for each of its languages."""
-        prompted = [Prompted(one.states, one.language, self._context(one)) for one in windows]
-        decodings, least = self.recogniser.decode(prompted), median(self._scores) - _DOUBTFUL_BY
-        self._scores += [one.log_probability for one in decodings]
+    def usual_log_probability(self) -> float:
+        return median(self._scores)
+
+    def decode(self, windows: Sequence[EncodedWindow], usual: float) -> list[Decoding]:
+        """The next windows of some streams. Each result is the same whichever others are decoded with it."""
+        prompted = [Prompted(one.states, one.language, self._contexts[one.stream, one.language]) for one in windows]
+        decodings, least = self.recogniser.decode(prompted), usual - _DOUBTFUL_BY
+        self._scores.extend(one.log_probability for one in decodings)
         for at, (one, quick) in enumerate(zip(windows, decodings, strict=True)):
             if quick.is_silent:
                 continue
@@ -46,10 +48,6 @@ class StreamDecoder:
             context = prompted[at].context + decodings[at].tokens
             self._contexts[one.stream, one.language] = context if decodings[at].is_trusted else []
         return decodings
-
-    def _context(self, one: EncodedWindow) -> list[int]:
-        tokens = self._contexts[one.stream, one.language]
-        return tokens if len(tokens) >= _FEWEST_CONTEXT_TOKENS else []
 
 
 def _better(first: Decoding, second: Decoding) -> Decoding:

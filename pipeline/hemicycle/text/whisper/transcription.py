@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from hemicycle.text.whisper.streams import EncodedWindow, StreamDecoder
 from hemicycle.text.whisper.windows import Window, packed
 from hemicycle.text.words import TimedWord
 
-_STREAM_WINDOWS, _MOST_STREAMS = 2, 4
+_MOST_STREAMS = 4
 _SKIPPED_SECONDS = 4  # of speech without a word's end, which Whisper must have passed over
 _LESS_SURE_BY = 0.3  # than the first decoding, at most, for one that fills such a stretch to be kept
 _WORD_SECONDS, _LETTER_SECONDS = 0.25, 0.08  # the longest that a word lasts: so much, and so much for each letter
@@ -30,16 +30,18 @@ def transcribe(
     """The words in `speech`, in order. Without a language, that of each speech in `floor` is detected.
 
     The windows are divided into streams, and each round decodes the next window of every stream. More cores encode the
-    next round and time the words of the last one meanwhile, which changes no result.
+    next round and time the words of the one before meanwhile, and divide the last round. That changes no result.
     """
     if not (windows := packed(speech, sound)):
         return []
-    count = min(math.ceil(len(windows) / _STREAM_WINDOWS), _MOST_STREAMS)
+    # Two rounds or more give context, but are not worth a round with a single window.
+    count = len(windows) if len(windows) < _MOST_STREAMS else min(math.ceil(len(windows) / 2), _MOST_STREAMS)
     streams = [
         _Stream(number, [windows[at] for at in own], recogniser, sound, LanguageTracker(recogniser, floor, language))
         for number, own in enumerate(np.array_split(np.arange(len(windows)), count))
     ]
-    decoder, timed, pool = StreamDecoder(recogniser), [], ThreadPoolExecutor(min(cores, MOST_THREADS))
+    threads = min(cores, MOST_THREADS)
+    decoder, timed, pool = StreamDecoder(recogniser), [], ThreadPoolExecutor(threads)
 
     def encode(step: int) -> list[Future[list[EncodedWindow]]]:
         return [pool.submit(stream.encode, step) for stream in streams if step < len(stream.windows)]
@@ -47,11 +49,15 @@ def transcribe(
     try:
         encoding = encode(step := 0)
         while encoded := [part for future in encoding for part in future.result()]:
-            decoding = pool.submit(decoder.decode, encoded)
+            ways = min(threads, len(encoded)) if step + 1 == len(streams[0].windows) else 1
+            batches, usual = [encoded[first::ways] for first in range(ways)], decoder.usual_log_probability()
+            decoding = {pool.submit(decoder.decode, batch, usual): batch for batch in batches}
             encoding = encode(step := step + 1)
-            for one, decoded in zip(encoded, decoding.result(), strict=True):
-                timed.append(pool.submit(streams[one.stream].words, one, decoded))
-        return sorted((word for future in timed for word in future.result()), key=lambda word: word.start)
+            for future in as_completed(decoding):
+                for one, decoded in zip(decoding[future], future.result(), strict=True):
+                    timed.append(pool.submit(streams[one.stream].words, one, decoded))
+        by_window = sorted(filter(None, (future.result() for future in timed)), key=lambda words: words[0][:3])
+        return sorted(chain(*by_window), key=lambda word: word.start)
     finally:
         pool.shutdown(cancel_futures=True)
 
