@@ -14,12 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.harness import BENCH, CAMPPLUS, heading, hemicycle, measure, row, scratch
 from hemicycle import open_archive
 from hemicycle.archive.queries import query
-from hemicycle.archive.writer import writing
 from hemicycle.core.intervals import Intervals, common, seconds, shared_seconds, united
-from hemicycle.core.progress import Progress
-from hemicycle.identity.edit import editing
-from hemicycle.identity.sources.lists.naming import apply_list
-from hemicycle.identity.sources.lists.reading import read_list
 from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import SAMPLE_RATE
@@ -87,8 +82,7 @@ def lists(archive: Path, folder: Path) -> None:
         with (folder / "list.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("session", "name", "start"), *rows])
         copy = shutil.copytree(archive, folder / "listed")
-        with writing(copy) as opened, editing(opened, "list") as editor:
-            apply_list(read_list(str(folder / "list.csv"), None, opened), editor, Progress())
+        open_archive(copy).name_from_list(folder / "list.csv")
         listed = {session: {who for at, who, _ in rows if at == session} for session in _PLENARIES}
         results.append(_named(copy, truth, listed))
         shutil.rmtree(copy)
