@@ -74,7 +74,7 @@ def _add_sittings(archive: Writer, recordings: Path, sessions: Sequence[str]) ->
     if not sessions:
         return
     loop = made("sample-2h.m4a", "-stream_loop", -1, "-i", SAMPLE, "-vn", "-c", "copy", "-t", _SECONDS)
-    recording, samples = probe(str(loop)), fingerprint(str(loop))
+    recording, samples, method = probe(str(loop)), fingerprint(str(loop)), archive.recipe.method_with({})
     [real, *_] = archive.table("private/prints").to_pylist()
     population, rng = Population(_PEOPLE, len(real["voiceprint"])), np.random.default_rng(0)
     for first in range(0, len(sessions), SESSIONS_PER_PART):
@@ -83,7 +83,7 @@ def _add_sittings(archive: Writer, recordings: Path, sessions: Sequence[str]) ->
             os.link(loop, source := str(recordings / f"{session}.m4a"))
             file = SourceFile(digest(source), stamp(source), digest(session), sample=samples)
             entry = Entry(session, archive.catalog.next_part(), file, replace(recording, source=source))
-            archive.catalog.put(entry := keyed(entry, archive.recipe, entry.keys.chunk_seconds))
+            archive.catalog.put(entry := keyed(entry, method, archive.recipe, entry.keys.chunk_seconds))
             sitting = Sitting(session, random_turns(rng, _TURNS, _SPEAKERS, _SECONDS), _SECONDS)
             sitting = population.speaking(sitting, dict(enumerate(rng.choice(_PEOPLE, _SPEAKERS, replace=False), 1)))
             for row in sitting.rows["private/prints"]:

@@ -130,4 +130,4 @@ def test_a_query_imports_nothing_slow(archive, kind):
     log = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "duckdb" in imported
-    assert not imported & {"pandas", "scipy", "av", "cv2", "onnxruntime"}
+    assert not imported & {"pandas.core", "scipy", "av", "cv2", "onnxruntime"}  # a refused import is logged too
