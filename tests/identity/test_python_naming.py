@@ -1,5 +1,7 @@
 """The sources of names, as methods of an open archive. Those that need sound are in test_on_the_sample.py."""
 
+import shutil
+
 import pytest
 
 from hemicycle import open_archive
@@ -59,14 +61,15 @@ def test_suggestions_are_accepted_for_everyone_or_for_one_person(two_days):
 
 
 @pytest.mark.slow
-def test_portraits_name_the_speaker_with_that_face(two_days, campplus, sample):
-    photos = sample.parents[1] / "portraits"
+def test_portraits_name_the_speaker_with_that_face(two_days, campplus, sample, tmp_path):
+    (photos := tmp_path / "photos").mkdir()  # of one only, as the three drawn faces cannot be told apart
+    shutil.copy(sample.parents[1] / "portraits/Member 2.jpg", photos)
     with writing(two_days.path) as archive:
         faces = choose_face_model(ModelRequest({"face_model": str(campplus.parent)}), {})
         archive.set_recipe(Recipe("fused", archive.recipe.models | faces))
-        [_, second, _], _ = describe_portraits(archive, Location.of(photos), None, Progress())
+        [second], _ = describe_portraits(archive, Location.of(photos), None, Progress())
         row = {"session": "monday", "speaker": 3, "faceprint": second.embedding, "space": second.space}
         archive.replace_rows("private/faceprints", {"monday": table_of("private/faceprints", [row])})
     result = open_archive(two_days.path).name_from_portraits(photos)
-    assert (result.kept, result.skipped) == (3, 0)
+    assert (result.kept, result.skipped) == (1, 0)
     assert two_days.names("monday") == [None, None, "Member 2"]
