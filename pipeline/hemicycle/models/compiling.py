@@ -31,7 +31,7 @@ def compiled(model: ModelFile, shape: tuple[int, ...], edit: GraphEdit | None) -
     precision = "bf16" if preferred == "bf16" else "f32"
     options = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": precision}
     processor = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-    sources = [inspect.getsource(sys.modules[code.__module__]) for code in (_graph, edit) if code]
+    sources = [Path(inspect.getfile(code)).read_bytes() for code in (_graph, edit) if code]
     kept = _kept_at(model.sha256, shape, edit and edit.__name__, sources, processor, openvino().__version__)
     with suppress(OSError, RuntimeError):  # it was never kept, or is damaged
         return core.import_model(kept.read_bytes(), "CPU", options)

@@ -46,7 +46,8 @@ class FloorSequence:
         """Labels for all segments, from the speakers on the path.
 
         The segmentation model also takes a voice's echo, or a voice that it is unsure of, for two. So an overlapped
-        segment stays with whoever is talking unless its score falls well short of the one `expected` of a single voice.
+        segment stays with whoever is talking unless evidence of more than `echo` speaks against that: the shortfall
+        from the score `expected` of their voice alone or, in a very short segment, another speaker's score.
         """
         labels, speakers = np.full(len(scores), -1), np.unique(path)
         labels[self.floor] = path

@@ -23,7 +23,7 @@ def labelling(voices: Voices, labels: Array, count: int | None = None) -> Labell
     confidence = _confidence(voices, labels, scores)
     if count:
         numbers = fill_to(count, labels, confidence * voices.sequence.at_stake())
-        confidence = np.where(numbers == labels, confidence, 1 - confidence)
+        confidence = np.where(numbers == labels, confidence, np.minimum(confidence, 1 - confidence))
     else:
         numbers = _with_hecklers(voices, labels, scores)
     start, end = voices.sequence.bounds(labels, directions, unit(sums(labels, voices.placed.direction)))
