@@ -19,7 +19,7 @@ from hemicycle.models.files import ModelFile
 GraphEdit = Callable[[Any], None]
 """Changes an OpenVINO graph in place, before it is compiled."""
 
-_WORTH_KEEPING = 0.3  # seconds of compiling; a detector that is compiled for each size of picture stays under it
+_WORTH_KEEPING = 0.1  # seconds of compiling
 
 
 @cache
