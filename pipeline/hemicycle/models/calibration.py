@@ -75,7 +75,7 @@ def _load(path: Path) -> Array:
 CAMPPLUS = VoiceCalibration(
     Evidence(
         noise=0.7,
-        midpoint=0.39,
+        midpoint=0.41,
         cohort_pull=0.64,
         most_cohort=0.73,
         leniency=0.1,
