@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.harness import BENCH, CAMPPLUS, MADE
 from benchmarks.rooms import rooms
-from hemicycle.audio.extractor import SpeechExtractor
-from hemicycle.audio.segments import SEGMENTS_VERSION, Segments, find_segments
+from hemicycle.audio.extractor import SpeechExtractor, find_segments
+from hemicycle.audio.segments import SEGMENTS_VERSION, Segments
 from hemicycle.audio.voice_models import VoiceModel, choose_voice_model, voice_model
 from hemicycle.core.flsd import Projection
 from hemicycle.core.labelling import Turns

@@ -24,7 +24,8 @@ def speaking(who, shared=0.1, noise=0.6, seed=0):
     voice = np.sqrt(shared) * common + np.sqrt(1 - shared) * np.array(own)[who]
     voice = unit(voice + rng.normal(size=voice.shape) * np.sqrt(noise / WIDTH))
     start = 2.5 * np.arange(len(who))
-    return Segments(start, start + 2, 3 * (start // 10).astype(int), np.full(len(who), 2.0), np.float32(voice))
+    local, ones = 3 * (start // 10).astype(int), np.ones(len(who))
+    return Segments(start, start + 2, local, 2 * ones, ones, np.float32(voice))
 
 
 def debate(speakers, turns, seed=0):
@@ -98,7 +99,7 @@ def test_a_true_count_does_not_split_the_main_voice(label):
 
 def overlapped_by(segments, voice, seconds):
     """With one more segment, spoken over the first."""
-    over = Segments(np.r_[0.0], np.r_[seconds], np.r_[1], np.r_[0.0], np.float32([voice]))
+    over = Segments(np.r_[0.0], np.r_[seconds], np.r_[1], np.r_[0.0], np.r_[1.0], np.float32([voice]))
     return Segments.join([segments[:1], over, segments[1:]])
 
 
@@ -180,7 +181,7 @@ def test_any_segments_get_a_sound_labelling(label, seed):
     local = 3 * (start // 10).astype(int) + rng.integers(3, size=size)
     voice = rng.normal(size=(rng.choice([1, 3, size]), width))
     voice = np.float32(voice[rng.integers(len(voice), size=size)])  # often with exact repeats
-    segments = Segments(start, start + seconds, local, seconds * rng.choice([0, 0.5, 1], size), voice)
+    segments = Segments(start, start + seconds, local, seconds * rng.choice([0, 0.5, 1], size), np.ones(size), voice)
     options = {"speakers": [None, 1, 3, 300][rng.integers(4)], "projection": bool(rng.integers(2))}
     options["model"] = NETWORK if width == WIDTH else MFCC
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from hemicycle.audio.extractor import SpeechExtractor
-from hemicycle.audio.segments import find_segments
+from hemicycle.audio.extractor import SpeechExtractor, find_segments
 from hemicycle.audio.voice_models import choose_voice_model, voice_model
 from hemicycle.models.files import ModelChoice, ModelRequest
 from hemicycle.runs.driver.recipe import model_files

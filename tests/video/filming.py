@@ -64,7 +64,7 @@ class Session:
         start = 12.0 * self.turns
         for time in start + np.arange(0, 10, 2):
             heard = unit(voice + 0.05 * self._rng.standard_normal(192)).astype(np.float32)
-            self._segments.append((time, time + 2, 3 * self.turns, 2.0, heard))
+            self._segments.append((time, time + 2, 3 * self.turns, 2.0, 1.0, heard))
             for person, doing, box in faces:
                 face = 100 * self.turns + person
                 embedding = self.faces[person] + (0.03 if self._neural else 0.012) * self._rng.standard_normal(272)

@@ -10,7 +10,7 @@ import numpy as np
 
 from hemicycle.audio import campplus
 from hemicycle.audio.cepstral_statistics import cepstral_statistics
-from hemicycle.audio.spectrum import BANDS, filterbank, loudness
+from hemicycle.audio.spectrum import BANDS, STEP_SECONDS, filterbank, loudness
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
 from hemicycle.errors import ModelRefused
@@ -21,6 +21,7 @@ from hemicycle.models.inference import infer
 
 MFCC = ModelChoice("mfcc", "mfcc")
 MODEL_STEPS = 200  # a network hears at most 2 s of a segment
+MODEL_SECONDS = MODEL_STEPS * STEP_SECONDS
 _BATCH = 8
 
 
@@ -31,6 +32,7 @@ class VoiceModel(ABC):
     # Raise it when new embeddings can no longer be compared with stored ones.
     version: ClassVar[int] = 1
     calibration: ClassVar[VoiceCalibration]
+    skips_steady_speech: ClassVar[bool] = False  # it pays only for a network, and needs a known scale of similarity
 
     def files(self) -> Sequence[ModelSource]:
         return ()
@@ -85,6 +87,7 @@ class CamPlusPlus(CamPlusPlusNetwork):
     """The default checkpoint."""
 
     calibration = CAMPPLUS
+    skips_steady_speech = True
 
 
 class WeSpeakerModel(OnnxVoiceModel):

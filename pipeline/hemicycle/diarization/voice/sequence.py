@@ -80,7 +80,8 @@ class FloorSequence:
         A segment that holds two voices points between them, nearer to the one that it holds more of. `directions` are
         the segments' and `speakers` the speakers' unit vectors.
         """
-        start, end, seconds = self._segments.start.copy(), self._segments.end.copy(), self._segments.seconds
+        start, end = self._segments.start.copy(), self._segments.end.copy()
+        seconds = self._segments.seconds * self._segments.share
         for step in np.flatnonzero(self._in_breath & (np.diff(labels[self.floor]) != 0)):
             pair = self.floor[step : step + 2]
             mix = np.linalg.lstsq(speakers[labels[pair]].T, directions[pair].T)[0].clip(1e-3)

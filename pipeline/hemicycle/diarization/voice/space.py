@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hemicycle.audio.segments import Segments
-from hemicycle.audio.spectrum import STEP_SECONDS
-from hemicycle.audio.voice_models import MODEL_STEPS
+from hemicycle.audio.voice_models import MODEL_SECONDS
 from hemicycle.core.flsd import Projection, Scatter, solve
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Array
@@ -42,7 +41,8 @@ def place(segments: Segments, calibration: VoiceCalibration, projection: Project
     """Each segment as a group of its own, and the session's scorer."""
     axes = calibration.channels(segments.voice.shape[1])
     channel = segments.voice @ axes
-    weight = np.maximum(clear_weights(segments), _weights(segments.seconds / 2))  # overlap leaves some of a voice
+    # Overlap leaves some of a voice.
+    weight = np.maximum(clear_weights(segments), _weights(segments.seconds * segments.share / 2))
 
     def placed_at(positions: Array) -> tuple[Groups, Scorer]:
         directions = unit(positions.astype(np.float32))
@@ -104,12 +104,12 @@ def _around_the_mean(segments: Segments, calibration: VoiceCalibration, projecti
 
 
 def clear_weights(segments: Segments) -> Array:
-    """Each segment's speech that is free of overlap, as a share of the 2 s that a network hears."""
-    return _weights(segments.heard)
+    """Each segment's embedded speech that is free of overlap, as a share of the 2 s that a network hears."""
+    return _weights(segments.heard * segments.share)
 
 
 def _weights(seconds: Array) -> Array:
-    return (seconds / (MODEL_STEPS * STEP_SECONDS)).clip(_LEAST_WEIGHT, 1).astype(np.float32)
+    return (seconds / MODEL_SECONDS).clip(_LEAST_WEIGHT, 1).astype(np.float32)
 
 
 def _noise(segments: Segments, directions: Array, usual: float) -> float:
