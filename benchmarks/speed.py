@@ -29,8 +29,8 @@ _MODELS = ("--voice-model", CAMPPLUS, "--face-model", CAMPPLUS.parent)
 
 def main() -> None:
     heading("Input", "Tool", "Seconds", "Times real time", "Times senko", "DER", "Cuts F1", "Largest process, MB")
-    for name, pattern in {"`audio/`": "audio/*.opus", "`filmed/`": "filmed/*.mp4"}.items():
-        _race(name, {path: read_turns(path.with_suffix(".rttm")) for path in sorted(BENCH.glob(pattern))})
+    for name in ("real", "audio", "filmed"):
+        _race(f"`{name}/`", _labelled(BENCH / name))
     hour = hour_of_video()
     _race("An hour of 720p", {hour: looped_reference(LOOPS_IN_AN_HOUR, duration(hour))}, LOOPS_IN_AN_HOUR)
 
@@ -40,6 +40,11 @@ def main() -> None:
         seconds, der, cuts, memory = _ours({film: looped_reference(1, duration(film))}, 1)
         decoding = ffmpeg("-i", film, "-f", "null", "-").seconds
         row(kind, seconds, round(duration(film) / seconds), decoding, der, cuts, memory)
+
+
+def _labelled(folder: Path) -> dict[Path, Turns]:
+    recordings = (path for path in sorted(folder.iterdir()) if path.suffix not in (".rttm", ".csv"))
+    return {path: read_turns(path.with_suffix(".rttm")) for path in recordings}
 
 
 def _race(name: str, references: Mapping[Path, Turns], loops: int = 0) -> None:

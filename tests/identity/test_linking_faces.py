@@ -7,9 +7,10 @@ from hemicycle.archive.by_session import sessions_by_part
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import table_of, writing
 from hemicycle.core.grouping import unit
-from hemicycle.identity.edit import reading
+from hemicycle.identity.decisions.facts import Disputed, Identity
+from hemicycle.identity.edit import editing, reading
 from hemicycle.identity.linking.faceprints import read_faceprints
-from hemicycle.identity.sources.portraits.naming import resemblances
+from hemicycle.identity.sources.portraits.naming import name_people, resemblances
 from hemicycle.identity.sources.portraits.store import Portrait
 from hemicycle.video.face_models import face_model
 from tests.made_up import command, turns_of
@@ -91,3 +92,14 @@ def test_the_face_of_a_mostly_moved_speaker_is_out_of_use_until_an_undo(chamber,
     assert in_use() == kept
     command("undo", chamber.path)
     assert in_use() == [1, 2]
+
+
+@pytest.mark.parametrize("is_disputed", [False, True])
+def test_a_portrait_names_nobody_whose_name_is_in_dispute_even_after_a_merge(chamber, is_disputed):
+    [first], [second] = film(chamber, "monday", (0, 0)), film(chamber, "tuesday", (1, None))
+    portrait = Portrait("Member A", "", FACES[0], face_model(NEURAL).space, 0)
+    with editing(chamber.path, "portraits") as editor:
+        if is_disputed:
+            editor.state(Disputed(second, "tuesday", 1, Identity("Member B", source="captions")))
+        assert editor.merge(first, second) == first
+        assert name_people(editor, [portrait], ()) == (not is_disputed)

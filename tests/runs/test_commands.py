@@ -7,7 +7,7 @@ import hemicycle
 from hemicycle.archive.schemas import PUBLIC_TABLES
 from hemicycle.archive.views import VIEWS
 from hemicycle.cli import export
-from hemicycle.core.progress import some
+from hemicycle.core.wording import some
 from hemicycle.errors import BadInput, UsageError
 from hemicycle.exports.formats import FORMATS
 from hemicycle.exports.manifests import CORPORA

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hemicycle.api.arguments import check_choice
 from hemicycle.api.timeline import timeline_svg
-from hemicycle.core.progress import clock, counted
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Place
+from hemicycle.core.wording import clock, counted
 from hemicycle.errors import UsageError
 
 if TYPE_CHECKING:

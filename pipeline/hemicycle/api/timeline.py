@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from hemicycle.core.progress import clock
+from hemicycle.core.wording import clock
 
 _WIDTH, _LEFT, _RIGHT, _LANE, _AXIS = 800, 90, 70, 22, 24  # pixels
 _MOST_LANES = 20  # the rest share the last

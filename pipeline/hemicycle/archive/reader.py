@@ -13,8 +13,9 @@ from hemicycle.archive.catalog import FIRST_PART, Catalog
 from hemicycle.archive.damage import REBUILD, Damaged, Missing
 from hemicycle.archive.header import HEADER, Recipe, read_header
 from hemicycle.archive.schemas import LABEL_TABLES, SCHEMAS, conformed, sparse_tables
-from hemicycle.core.progress import counted, log, some
+from hemicycle.core.progress import log
 from hemicycle.core.storage import Location, Place
+from hemicycle.core.wording import counted, some
 from hemicycle.errors import UsageError
 
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from hemicycle.archive.reader import Archive
-from hemicycle.core.progress import Progress, clock, counted, some
+from hemicycle.core.progress import Progress
+from hemicycle.core.wording import clock, counted, some
 
 if TYPE_CHECKING:
     import rich.progress

@@ -55,8 +55,8 @@ def export(
     """Write each session's turns and words to a file, or as clips of sound, or as a corpus for training."""
     from hemicycle.archive.reader import Archive
     from hemicycle.cli.display import progress, show_failures
-    from hemicycle.core.progress import counted
     from hemicycle.core.storage import Location
+    from hemicycle.core.wording import counted
     from hemicycle.exports.export import export
     from hemicycle.exports.utterances import ClipLimits
 

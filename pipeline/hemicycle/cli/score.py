@@ -26,7 +26,7 @@ def score(
     Prints DER and its parts, JER, DAR, ACP, ASP, TRR, TDR and F_reid in per cent, and stores them in `metrics`.
     """
     from hemicycle.archive.writer import writing
-    from hemicycle.core.progress import some
+    from hemicycle.core.wording import some
     from hemicycle.runs.stages.score import score_archive
     from hemicycle.scoring.table import figure, markdown_table
     from hemicycle.scoring.tally import HEADINGS

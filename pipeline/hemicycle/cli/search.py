@@ -49,7 +49,7 @@ def search(archive: str, phrase: str, limit: int | None, kind: str, **filters: A
 
 
 def _show(hit: "Hit", link: str) -> None:
-    from hemicycle.core.progress import clock
+    from hemicycle.core.wording import clock
 
     unnamed = f"Person {hit.person}" if hit.person else f"Speaker {hit.speaker}" if hit.speaker else "Unknown speaker"
     who = (hit.name or unnamed) + (f" ({hit.party})" if hit.party else "")

@@ -12,7 +12,7 @@ def status(archive: str, as_json: bool) -> None:
     """Show what an archive holds, and what is left to do."""
     from hemicycle.archive.reader import Archive
     from hemicycle.cli.display import show_failures, since_when
-    from hemicycle.core.progress import clock, counted
+    from hemicycle.core.wording import clock, counted
     from hemicycle.runs.status import status_of
 
     now = status_of(Archive(archive))

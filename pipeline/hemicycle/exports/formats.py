@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from hemicycle.archive.labels import one_word
-from hemicycle.core.progress import clock
+from hemicycle.core.wording import clock
 from hemicycle.exports.labelled import LabelledSession
 from hemicycle.exports.subtitles import srt, vtt
 from hemicycle.exports.tabular import csv_bytes, json_rows

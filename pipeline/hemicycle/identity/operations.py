@@ -6,7 +6,7 @@
 from collections.abc import Callable
 
 from hemicycle.core.intervals import Interval
-from hemicycle.core.progress import precise_clock
+from hemicycle.core.wording import precise_clock
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.editor import Editor

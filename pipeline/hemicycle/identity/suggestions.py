@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import Writer
 from hemicycle.core.names import name_words
-from hemicycle.core.progress import counted
+from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Source

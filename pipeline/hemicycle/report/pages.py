@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import jinja2
 
-from hemicycle.core.progress import counted
+from hemicycle.core.wording import counted
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),

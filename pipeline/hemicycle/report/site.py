@@ -11,8 +11,9 @@ from loky import cpu_count
 
 from hemicycle.archive.by_session import StoredSession, sessions_by_part
 from hemicycle.archive.reader import Archive, in_sessions
-from hemicycle.core.progress import Progress, counted
+from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location
+from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.report.overview import Overview
 from hemicycle.report.pages import render

@@ -8,9 +8,10 @@ import numpy as np
 
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import Writer
-from hemicycle.core.progress import Progress, counted, log
+from hemicycle.core.progress import Progress, log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
+from hemicycle.core.wording import counted
 from hemicycle.engines.base import Engine
 from hemicycle.errors import BadInput, HemicycleError, UsageError
 from hemicycle.identity.decisions.facts import tidy_name

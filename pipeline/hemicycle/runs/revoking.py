@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import Writer, writing
-from hemicycle.core.progress import clock, counted
 from hemicycle.core.storage import Place
+from hemicycle.core.wording import clock, counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.state import read_ledger, read_log

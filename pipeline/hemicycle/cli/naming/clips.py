@@ -11,7 +11,7 @@ from hemicycle.cli.naming.output import show_tally
 def _from_clips(archive: str, given: dict[str, Any]) -> None:
     from hemicycle.archive.writer import writing
     from hemicycle.cli.display import progress
-    from hemicycle.core.progress import some
+    from hemicycle.core.wording import some
     from hemicycle.engines import open_engine
     from hemicycle.runs.driver.request import models_folder
     from hemicycle.runs.reference_clips import name_from_clips

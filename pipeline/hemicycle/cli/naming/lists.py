@@ -10,7 +10,7 @@ from hemicycle.cli.naming.output import show_tally
 
 def _from_list(archive: str, given: dict[str, Any]) -> None:
     from hemicycle.cli.display import progress
-    from hemicycle.core.progress import clock, counted, some
+    from hemicycle.core.wording import clock, counted, some
     from hemicycle.identity.sources.lists.naming import name_from_list
 
     with progress() as shown:

@@ -10,7 +10,7 @@ from hemicycle.cli.naming.output import show_tally
 
 def _from_register(archive: str, given: dict[str, Any]) -> None:
     """The portraits come second, so that they may be filed by official id."""
-    from hemicycle.core.progress import some
+    from hemicycle.core.wording import some
     from hemicycle.identity.members import name_from_register
 
     result = name_from_register(archive, given["register"])
@@ -27,7 +27,7 @@ def _from_register(archive: str, given: dict[str, Any]) -> None:
 
 def _from_portraits(archive: str, given: dict[str, Any]) -> None:
     from hemicycle.cli.display import progress
-    from hemicycle.core.progress import counted, some
+    from hemicycle.core.wording import counted, some
     from hemicycle.identity.members import name_from_portraits
     from hemicycle.runs.driver.request import models_folder
 

@@ -5,7 +5,7 @@ import click
 
 def show_people(archive: str) -> None:
     from hemicycle.archive.reader import Archive
-    from hemicycle.core.progress import clock
+    from hemicycle.core.wording import clock
 
     click.echo(f"{'person':>6} {'time':>10} {'sessions':>8}  name")
     for row in sorted(Archive(archive).table("people").to_pylist(), key=lambda row: -row["seconds"]):

@@ -10,7 +10,7 @@ from hemicycle.cli.naming.output import show_tally
 
 def _from_records(archive: str, given: dict[str, Any]) -> None:
     from hemicycle.cli.display import progress
-    from hemicycle.core.progress import counted, some
+    from hemicycle.core.wording import counted, some
     from hemicycle.identity.sources.records.naming import name_from_records
 
     with progress() as shown:

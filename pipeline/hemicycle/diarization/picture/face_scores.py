@@ -88,8 +88,9 @@ class FaceScorer:
     def _mean_distances(self, alike: Array) -> Array:
         """Distances between faces over all their views, where a speaker's views that are `alike` are one face.
 
-        Among the many views of two strangers, one pair is often alike by chance. The cosine is taken between the mean
-        of the views' cosines, which gains nothing by their number, and that of their means, which flatters strangers.
+        Among the many views of two strangers, one pair is often alike by chance. So the cosine of two faces with mean
+        embeddings a and b is a.b / sqrt(|a| |b|). That lies between the mean cosine of their views, which gains nothing
+        by their number, and the cosine of the means, which makes strangers too alike.
         """
         weights = (alike & (self._kept.speaker[:, None] == self._kept.speaker)) * self._share.astype(np.float32)
         np.fill_diagonal(weights, self._share)

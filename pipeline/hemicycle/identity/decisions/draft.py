@@ -9,7 +9,7 @@ import msgspec
 
 from hemicycle.archive.reader import Archive
 from hemicycle.core.intervals import Interval, Timeline, common, seconds
-from hemicycle.core.progress import counted
+from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Basis, Claim, Source, Speaker, SpeakerClaim, Split, TurnEdit, overlapped

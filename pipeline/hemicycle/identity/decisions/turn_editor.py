@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from hemicycle.core.intervals import Interval, common, seconds, united
-from hemicycle.core.progress import clock
+from hemicycle.core.wording import clock
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.claims import Split, TurnEdit, holder
 from hemicycle.identity.decisions.draft import Forgotten

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from hemicycle.core.intervals import less, united
-from hemicycle.core.progress import counted, some
+from hemicycle.core.wording import counted, some
 from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.log import Forgetting

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hemicycle.core.names import same_name
-from hemicycle.core.progress import clock, counted, some
+from hemicycle.core.wording import clock, counted, some
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.editor import Editor, two_people
 from hemicycle.identity.decisions.facts import Identity

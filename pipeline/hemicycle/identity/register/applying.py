@@ -4,8 +4,8 @@ from collections import defaultdict
 from pathlib import PurePath
 
 from hemicycle.archive.writer import Writer
-from hemicycle.core.progress import counted
 from hemicycle.core.storage import Place
+from hemicycle.core.wording import counted
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.edit import editing
 from hemicycle.identity.register.reading import read_register

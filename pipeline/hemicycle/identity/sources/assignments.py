@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from hemicycle.core.intervals import Interval
-from hemicycle.core.progress import clock, counted, log
+from hemicycle.core.progress import log
 from hemicycle.core.spreadsheet.tables import Row, read_rows
+from hemicycle.core.wording import clock, counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Speaker, holder

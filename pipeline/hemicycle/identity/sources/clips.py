@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hemicycle.archive.writer import Writer
-from hemicycle.core.progress import counted, log
+from hemicycle.core.progress import log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
+from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.facts import Identity
 from hemicycle.identity.decisions.reference_voices import read_reference_voices, write_reference_voices

@@ -6,7 +6,8 @@ import msgspec
 
 from hemicycle.archive.entry import digest
 from hemicycle.archive.writer import Writer
-from hemicycle.core.progress import counted, log
+from hemicycle.core.progress import log
+from hemicycle.core.wording import counted
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.claims import Source
 from hemicycle.identity.decisions.facts import Disputed, Merged, Named

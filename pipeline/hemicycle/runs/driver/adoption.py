@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hemicycle.archive.header import Recipe
-from hemicycle.core.progress import counted
+from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.interfaces.registry import optional_extractors

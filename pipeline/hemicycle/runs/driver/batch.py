@@ -9,7 +9,7 @@ from typing import TypeVar
 from hemicycle.archive.header import Recipe
 from hemicycle.archive.store import FeatureStore
 from hemicycle.core.needs import USUAL_NEEDS, Needs
-from hemicycle.core.progress import clock, counted
+from hemicycle.core.wording import clock, counted
 from hemicycle.engines.task import Outcome
 from hemicycle.errors import BadInput, HemicycleError
 from hemicycle.identity.linking.numbers import carried_over

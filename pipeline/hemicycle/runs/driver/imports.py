@@ -11,8 +11,9 @@ from hemicycle.archive.part import Part
 from hemicycle.archive.words import turns_in
 from hemicycle.archive.writer import Writer
 from hemicycle.core.addresses import is_web
-from hemicycle.core.progress import Progress, counted, log, some
+from hemicycle.core.progress import Progress, log
 from hemicycle.core.storage import Location
+from hemicycle.core.wording import counted, some
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import OptionalExtractor
 from hemicycle.interfaces.importer import Importer

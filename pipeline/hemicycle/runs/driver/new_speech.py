@@ -8,8 +8,9 @@ from msgspec import structs
 from hemicycle.core.intervals import seconds
 from hemicycle.core.labelling import Labelling
 from hemicycle.core.needs import Needs
-from hemicycle.core.progress import clock, counted, log
+from hemicycle.core.progress import log
 from hemicycle.core.rows import Features
+from hemicycle.core.wording import clock, counted
 from hemicycle.identity.decisions.log import locked
 from hemicycle.identity.decisions.state import read_log
 from hemicycle.identity.erasure.new_speech import forgotten_in_new_part, unsearched

@@ -12,7 +12,7 @@ from hemicycle.archive.part import Part
 from hemicycle.archive.words import turns_in
 from hemicycle.archive.writer import SessionRows, Writer
 from hemicycle.core.labelling import Turns
-from hemicycle.core.progress import counted
+from hemicycle.core.wording import counted
 from hemicycle.interfaces.extractor import OptionalExtractor
 from hemicycle.interfaces.registry import optional_extractors
 from hemicycle.runs.driver.batch import Batch

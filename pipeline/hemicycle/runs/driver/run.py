@@ -8,7 +8,8 @@ from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.replaced import follow_replacements
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
-from hemicycle.core.progress import Progress, counted, log
+from hemicycle.core.progress import Progress, log
+from hemicycle.core.wording import counted
 from hemicycle.engines.base import Engine
 from hemicycle.identity.edit import catch_up
 from hemicycle.identity.linking.stage import link

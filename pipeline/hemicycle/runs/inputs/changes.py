@@ -17,8 +17,9 @@ from hemicycle.archive.outline_store import OutlineStore
 from hemicycle.archive.reader import Archive
 from hemicycle.core.intervals import Intervals
 from hemicycle.core.needs import Needs
-from hemicycle.core.progress import Progress, counted
+from hemicycle.core.progress import Progress
 from hemicycle.core.time_maps import covered
+from hemicycle.core.wording import counted
 from hemicycle.engines.base import Engine
 from hemicycle.errors import HemicycleError
 from hemicycle.media.recording import Recording

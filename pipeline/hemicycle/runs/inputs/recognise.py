@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from hemicycle.archive.catalog import Catalog
 from hemicycle.archive.entry import Details, Entry, Erasure, SourceFile, digest
 from hemicycle.core.addresses import redact
-from hemicycle.core.progress import log, some
+from hemicycle.core.progress import log
 from hemicycle.core.settings import Choices
 from hemicycle.core.time_maps import TimeMap
+from hemicycle.core.wording import some
 from hemicycle.errors import UsageError
 from hemicycle.media.recording import Recording
 from hemicycle.runs.inputs.manifest import Input

@@ -12,8 +12,9 @@ from hemicycle.archive.outline import Outline, fits_turns, same_sound
 from hemicycle.archive.outline_store import OutlineStore
 from hemicycle.archive.reader import Archive
 from hemicycle.core.intervals import seconds
-from hemicycle.core.progress import clock, log
+from hemicycle.core.progress import log
 from hemicycle.core.time_maps import UNCHANGED, TimeMap, chained, covered
+from hemicycle.core.wording import clock
 from hemicycle.errors import TransientError
 from hemicycle.identity.decisions.log import Log
 from hemicycle.identity.decisions.sessions import StoredPart

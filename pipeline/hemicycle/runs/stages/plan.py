@@ -10,8 +10,9 @@ from hemicycle.archive.entry import Entry, digest
 from hemicycle.archive.failures import Failure, Failures
 from hemicycle.core.addresses import redact
 from hemicycle.core.needs import Needs
-from hemicycle.core.progress import Progress, counted, log
+from hemicycle.core.progress import Progress, log
 from hemicycle.core.settings import Choices, merged
+from hemicycle.core.wording import counted
 from hemicycle.engines.base import Engine
 from hemicycle.errors import BadInput, HemicycleError, TransientError
 from hemicycle.media.channels import with_channel

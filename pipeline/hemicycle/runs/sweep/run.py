@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from hemicycle.core.needs import Needs
-from hemicycle.core.progress import Progress, counted, log, some
+from hemicycle.core.progress import Progress, log
+from hemicycle.core.wording import counted, some
 from hemicycle.engines.base import Engine
 from hemicycle.errors import HemicycleError, UsageError
 from hemicycle.runs.driver.request import Request

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping
 
 from hemicycle.core.folders import files_at
 from hemicycle.core.labelling import Turns
-from hemicycle.core.progress import clock, log
+from hemicycle.core.progress import log
 from hemicycle.core.spreadsheet.sheets import decoded
 from hemicycle.core.storage import Location
+from hemicycle.core.wording import clock
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.importer import Importer
 from hemicycle.text.transcripts.cues import Cue, timed_words

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import NamedTuple
 
-from hemicycle.core.progress import Progress, counted
+from hemicycle.core.progress import Progress
+from hemicycle.core.wording import counted
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.editor import Editor, Verdict
 from hemicycle.identity.decisions.facts import Identity

@@ -10,10 +10,11 @@ import numpy as np
 
 from hemicycle.archive.entry import Entry
 from hemicycle.archive.reader import Archive
-from hemicycle.core.progress import counted, log
+from hemicycle.core.progress import log
 from hemicycle.core.rows import Array
 from hemicycle.core.spreadsheet.dates import read_time_of_day
 from hemicycle.core.spreadsheet.tables import Row, read_rows
+from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.facts import Identity, name_key
 from hemicycle.identity.sources.cells import HEADINGS, Days, identity_in, party_in, sessions_in, with_official_ids

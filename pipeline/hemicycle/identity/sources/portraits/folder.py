@@ -8,9 +8,10 @@ import numpy as np
 
 from hemicycle.archive.reader import Archive
 from hemicycle.core.folders import files_at
-from hemicycle.core.progress import Progress, counted, log
+from hemicycle.core.progress import Progress, log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
+from hemicycle.core.wording import counted
 from hemicycle.errors import BadInput, UsageError
 from hemicycle.identity.sources.portraits.store import Portrait
 from hemicycle.video.face_models import NeuralFaceModel, face_model

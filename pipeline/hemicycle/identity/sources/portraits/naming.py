@@ -47,7 +47,8 @@ def resemblances(editor: Editor, portraits: Sequence[Portrait]) -> list[Resembla
 
 def name_people(editor: Editor, portraits: Sequence[Portrait], refused: Collection[tuple[int, str]]) -> int:
     """Name the sure matches, apart from the `refused` (person, identity key). Returns how many have the name."""
-    disputed = {one.person for one in editor.roster.disputes.values() if not editor.roster.identity(one.person)}
+    people = (editor.roster.resolve(one.person) for one in editor.roster.disputes.values())
+    disputed = {person for person in people if not editor.roster.identity(person)}
     sure = (one for one in resemblances(editor, portraits) if one.is_sure and one.person not in disputed)
     return sum(
         editor.name_recognised(one.person, one.identity)

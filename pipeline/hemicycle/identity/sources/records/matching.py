@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from hemicycle.core.progress import log, some
+from hemicycle.core.progress import log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
+from hemicycle.core.wording import some
 from hemicycle.identity.sources.records.alignment import stem_hashes
 from hemicycle.identity.sources.records.files import RecordFiles
 from hemicycle.identity.sources.records.record import Record

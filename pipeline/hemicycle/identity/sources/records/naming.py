@@ -9,8 +9,9 @@ from hemicycle.archive.words import numbers_in, spans_in
 from hemicycle.archive.writer import writing
 from hemicycle.core.intervals import Interval
 from hemicycle.core.labelling import NOBODY
-from hemicycle.core.progress import Progress, counted
+from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location, Place
+from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
 from hemicycle.identity.decisions.editor import Editor, Verdict
