@@ -36,7 +36,7 @@ SOUNDS = {
 PICTURES = {
     "variable-rate.mkv": {"vf": r"select=lt(mod(t\,20)\,10)+not(mod(n\,2))", "fps_mode": "vfr"},
     "interlaced.mpg": {"vcodec": "mpeg2video", "vf": "fps=50,interlace", "flags": "+ildct", "q:v": 5, "acodec": "mp2"},
-    "anamorphic.mp4": {"vf": "scale=360:360"},
+    "anamorphic.mp4": {"vf": "scale=360:360,setsar=16/9"},
     "10-bit.mp4": {"pix_fmt": "yuv420p10le"},
     "rotated.mp4": {"vf": "transpose=clock"},
     "resized-midway.ts": {},
