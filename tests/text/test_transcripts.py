@@ -41,6 +41,27 @@ def test_subtitles_read_the_same_however_they_were_saved(data):
     assert (joined(words.word), speakers) == ("Bon dia, senyora. R&D: 5 < 6", [1, 1, 1, 2, 2, 2])
 
 
+@pytest.mark.parametrize(
+    ("text", "spoken"),
+    [
+        ("one\n\ntwo\n\n", "one two"),
+        ("\none\n\n", "one"),
+        ("one\n", "one"),
+        ("under < 5 and > 3\n\n", "under < 5 and > 3"),
+        ("one --> two\n\n", "one --> two"),
+        ("it fell to\n-5 in\n2024\n\n", "it fell to -5 in 2024"),
+        ("SPEAKER_00: yes [Applause from\nthe left] no\n(Laughter)\n\n", "yes no"),
+    ],
+)
+def test_a_loosely_written_subtitle_keeps_all_that_was_spoken(text, spoken):
+    words, _ = read("a.srt", f"1\n00:00:00,000 --> 00:00:03,000\n{text}2\n00:00:03,200 --> 00:00:06,000\n7")
+    assert joined(words.word) == f"{spoken} 7"
+
+
+def test_webvtt_may_have_the_commas_of_subrip():
+    assert joined(read("a.vtt", f"WEBVTT\n\n{SRT}")[0].word) == "Bon dia, senyora. R&D: 5 < 6"
+
+
 def test_webvtt_loses_its_markup_and_notes():
     text = (
         "WEBVTT\n\nNOTE not said\n\nfirst\n00:00.000 --> 00:03.000 align:start\n<v Chair>R&amp;D [Applause] now</v>\n"
@@ -77,6 +98,21 @@ def test_whispers_pieces_are_joined_into_words():
     assert (found.start[1], found.end[1], found.language[1], found.probability[1]) == (0.5, 2, "ca", 0.9)
 
 
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [(["costs", "5", "€"], ["costs", "5 €"]), (["Mio.", "€.", "So"], ["Mio. €.", "So"]), ("同意。", ["同", "意。"])],
+)
+def test_a_sign_that_is_timed_alone_stays_with_its_word(pieces, expected):
+    words = [{"word": piece, "start": at, "end": at + 1} for at, piece in enumerate(pieces)]
+    assert read("a.json", json.dumps([{"start": 0, "end": 3, "words": words}]))[0].word.tolist() == expected
+
+
+def test_whispers_notes_are_no_words():
+    note = {"start": 0, "end": 1, "text": " [Applause]", "words": [{"word": " [Applause]", "start": 0, "end": 1}]}
+    found, _ = read("a.json", json.dumps([note, {"start": 1, "end": 2, "text": " [BLANK_AUDIO] Order."}]))
+    assert found.word.tolist() == ["Order."]
+
+
 def test_a_number_that_whisperx_did_not_time_lies_between_its_neighbours():
     words = [{"word": "In", "start": 0, "end": 1, "score": 0.5}, {"word": "2024"}, {"word": "we", "start": 2, "end": 3}]
     found, _ = read("a.json", json.dumps([{"start": 0, "end": 3, "text": "In 2024 we", "words": words}]))
@@ -88,7 +124,7 @@ def test_a_number_that_whisperx_did_not_time_lies_between_its_neighbours():
     [
         ("a.srt", SRT.replace("03,200 -->", "03,200 ->"), "line 7"),
         ("a.srt", SRT.replace("00:00:06,000", "00:00:66,000"), "line 7"),
-        ("a.srt", SRT.replace("00:00:06,000", "00:00:01,000"), "00:00:03.200"),
+        ("a.srt", SRT.replace("00:00:06,000", "00:00:01,000"), "line 7"),
         ("a.srt", SRT.replace("dia", "día").encode("latin-1"), "line 3"),
         ("a.srt", "Minutes of the meeting", "line 1"),
         ("a.vtt", SRT, "line 1"),

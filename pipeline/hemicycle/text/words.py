@@ -1,5 +1,6 @@
 """A session's words, before they are given to speakers."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hemicycle.core.rows import Array, Rows
-from hemicycle.core.terms import is_unspaced, terms
+from hemicycle.core.terms import ends_clause, ends_sentence, is_unspaced, terms
 
 
 class TimedWord(NamedTuple):
@@ -51,8 +52,14 @@ def whole_words(pieces: Iterable[TimedWord]) -> list[TimedWord]:
         elif terms(text):
             words.append(piece._replace(word=opening + piece.word.rstrip() if opening else text))
             opening = ""
-        elif words and not opening and text[:1] in tuple("?!:;%»."):
+        elif words and not opening and _closes(text, words[-1].word):
             words[-1] = words[-1]._replace(word=f"{words[-1].word} {text}")
         else:
             opening += text
     return words
+
+
+def _closes(sign: str, word: str) -> bool:
+    """Whether a sign that stands alone belongs to the word before it, as in "Oui !" and "5 €"."""
+    follows_amount = word[-1].isdigit() and any(unicodedata.category(one) == "Sc" for one in sign[:1])
+    return follows_amount or sign.startswith(tuple("?!:;%».")) or ends_sentence(sign) or ends_clause(sign)

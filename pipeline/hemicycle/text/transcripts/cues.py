@@ -1,5 +1,6 @@
 """Giving times to the words of a cue that has only a start and an end."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -14,6 +15,7 @@ from hemicycle.text.words import TimedWord, Words
 
 # How many seconds from its estimated place a change of speaker moves, to fall at each kind of break in the text.
 _PULL_OF_MARK, _PULL_OF_SENTENCE, _PULL_OF_CLAUSE = 3.0, 1.2, 0.5
+_NOTE = re.compile(r"\[[^\]]*\]|^[->\s]*\([^)]*\)[ .]*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Cue:
     end: float
     words: Sequence[TimedWord]  # a time that is not known is NaN
     marked: frozenset[int] = field(default_factory=frozenset)  # the words before which it shows a change of speaker
+
+
+def without_notes(text: str) -> str:
+    """Less what was not spoken: anything in square brackets, and whole lines in round ones."""
+    return _NOTE.sub(" ", text)
 
 
 def timed_words(cues: Iterable[Cue], turns: Turns) -> Words:

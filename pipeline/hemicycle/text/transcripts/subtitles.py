@@ -4,83 +4,89 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 import numpy as np
-import webvtt
-from webvtt.errors import MalformedCaptionError, MalformedFileError
 from webvtt.models import Timestamp
 
 from hemicycle.core.terms import split_words
 from hemicycle.errors import UsageError
-from hemicycle.text.transcripts.cues import Cue
+from hemicycle.text.transcripts.cues import Cue, without_notes
 from hemicycle.text.words import TimedWord
 
-_TIME = r"(?:\d+:)?[0-5]?\d:[0-5]?\d[.,]\d{1,3}"
-_TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}(?!\d)")
+_TIME = r"(?:\d{1,4}:)?[0-5]?\d:[0-5]?\d[.,]\d{1,3}"
+_TIMING = re.compile(rf"\s*({_TIME})\s*-->\s*({_TIME})(?!\d)")
 _MEANT_AS_TIMING = re.compile(r"\s*\d+:\d\S*\s*(?:-+>|[\u2013\u2014]>)|\s*\d+:\d+:\d+[.,]\d+|.*-->\s*\d+:\d")
-_NEW_SPEAKER = re.compile(r"\s*(?:[-\u2013\u2014]|>>|\[SPEAKER_\d+\]:)\s*")
-_NOT_SPEECH = re.compile(r"\{\\[^}]*\}|\[[^\]]*\]|^\s*\([^)]*\)\s*$")  # styles, and notes such as [Applause]
+_NEW_SPEAKER = re.compile(r"(?:(?:-(?!\d)|[\u2013\u2014]|>>)\s*)+")
+_VOICE = re.compile(r"<v[ .][^<>]*>|\[?SPEAKER_\d+\]?:")  # WebVTT's tag, and the label of WhisperX
 _WORD_TIME = re.compile(rf"<{_TIME}>")
+_MARKUP = re.compile(rf"</?[A-Za-z][^<>]*>|<{_TIME}>|\{{\\[^}}]*\}}")
+
+
+class _Subtitle(NamedTuple):
+    start: float
+    end: float
+    text: str  # with its markup
 
 
 def read_subtitles(text: str, kind: str, name: str) -> list[Cue]:
     """`kind` is srt or vtt, and `name` names the file in messages."""
-    lines = re.split(r"\r\n|\r|\n", text)
-    timings = [number for number, line in enumerate(lines, 1) if _MEANT_AS_TIMING.match(line)]
-    for number in timings:  # the library passes over a cue that it cannot read
-        if not _TIMING.match(lines[number - 1]):
-            raise UsageError(f"{name}, line {number}: {lines[number - 1].strip()!r} is not a cue's start --> end")
     if not text.strip():
         return []
-    if kind == "srt":  # read as WebVTT, of which it is nearly a part, so that cues need no numbers
-        for number in timings:
-            lines[number - 1] = lines[number - 1].replace(",", ".")
-        lines = ["WEBVTT", "", *(line.strip() for line in lines)]
-    try:
-        captions = webvtt.from_string("\n".join(lines).lstrip()).captions
-    except (MalformedFileError, MalformedCaptionError) as error:
-        raise UsageError(f"{name}, line 1: it is not {kind.upper()} ({error})") from error
-    if kind == "srt" and not timings:
+    subtitles = list(_subtitles(re.split(r"\r\n|\r|\n", text), kind, name))
+    if kind == "vtt" and not text.lstrip().startswith("WEBVTT"):
+        raise UsageError(f"{name}, line 1: it is not VTT, as it does not begin with WEBVTT")
+    if kind == "srt" and not subtitles:
         raise UsageError(f"{name}, line 1: it is not SRT, as no line has a cue's start --> end")
-    cues = list(_cues(captions, is_rolling=bool(_WORD_TIME.search(text))))
-    if backwards := next((caption for caption in captions if _seconds(caption.end) < _seconds(caption.start)), None):
-        raise UsageError(f"{name}: the cue at {backwards.start} ends before it starts, at {backwards.end}")
-    return cues
+    return list(_cues(subtitles, is_rolling=bool(_WORD_TIME.search(text))))
 
 
-def _cues(captions: Iterable[webvtt.Caption], is_rolling: bool) -> Iterator[Cue]:
+def _subtitles(lines: list[str], kind: str, name: str) -> Iterator[_Subtitle]:
+    """Divided at their lines of times, since webvtt's reader silently drops text that is laid out loosely."""
+    timings = [at for at, line in enumerate(lines) if _MEANT_AS_TIMING.match(line)]
+    for at, following in pairwise([*timings, len(lines)]):
+        if not (timing := _TIMING.match(lines[at])):
+            raise UsageError(f"{name}, line {at + 1}: {lines[at].strip()!r} is not a cue's start --> end")
+        start, end = map(_seconds, timing.groups())
+        if end < start:
+            raise UsageError(f"{name}, line {at + 1}: the cue ends before it starts")
+        next_is_numbered = following < len(lines) and lines[following - 1].strip().isdecimal()
+        own: Iterable[str] = lines[at + 1 : following - next_is_numbered]
+        if kind == "vtt":  # an empty line ends the cue, and notes or the next one's identifier may follow
+            own = takewhile(bool, own)
+        yield _Subtitle(start, end, "\n".join(line for line in own if line.strip()))
+
+
+def _cues(subtitles: Iterable[_Subtitle], is_rolling: bool) -> Iterator[Cue]:
     """Automatic captions repeat the line before, and Whisper's highlighting repeats the cue for each word."""
     held: Cue | None = None
     shown: list[str] = []
     was_highlighted = False
-    for caption in captions:
-        start, end = _seconds(caption.start), _seconds(caption.end)
-        lines = [html.unescape(line).strip() for line in caption.text.split("\n")]
-        voiced = [raw.lstrip().startswith("<v") for raw in caption.raw_text.split("\n")]
-        is_highlighted = "<u>" in caption.raw_text
+    for start, end, text in subtitles:
+        plain = html.unescape(_MARKUP.sub("", _VOICE.sub("\n>> ", text)))
+        lines = [line.strip() for line in without_notes(plain).split("\n")]
+        is_highlighted = "<u>" in text
         if held and lines == shown and (is_highlighted or was_highlighted):
             held = replace(held, end=end)
         else:
             if held and held.words:
                 yield held
-            fresh = [pair for pair in zip(lines, voiced, strict=True) if not (is_rolling and pair[0] in shown)]
-            held = _cue(start, end, fresh)
+            held = _cue(start, end, [line for line in lines if not (is_rolling and line in shown)])
         shown, was_highlighted = lines, is_highlighted
     if held and held.words:
         yield held
 
 
-def _cue(start: float, end: float, lines: Iterable[tuple[str, bool]]) -> Cue:
+def _cue(start: float, end: float, lines: Iterable[str]) -> Cue:
     words: list[TimedWord] = []
     marked = set()
-    for line, has_voice_tag in lines:
-        mark = _NEW_SPEAKER.match(line)
-        if mark or has_voice_tag:
+    for line in lines:
+        if mark := _NEW_SPEAKER.match(line):
             marked.add(len(words))
-        spoken = _NOT_SPEECH.sub(" ", line[mark.end() if mark else 0 :])
-        words += [TimedWord(np.nan, np.nan, word) for word in split_words(spoken)]
+        words += [TimedWord(np.nan, np.nan, word) for word in split_words(line[mark.end() if mark else 0 :])]
     return Cue(start, end, words, frozenset(marked))
 
 
 def _seconds(stamp: str) -> float:
-    return Timestamp.from_string(stamp).in_milliseconds() / 1000
+    return Timestamp.from_string(stamp.replace(",", ".")).in_milliseconds() / 1000

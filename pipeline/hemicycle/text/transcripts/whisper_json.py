@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from hemicycle.core.terms import split_words
+from hemicycle.core.terms import is_unspaced, split_words
 from hemicycle.errors import UsageError
-from hemicycle.text.transcripts.cues import Cue
+from hemicycle.text.transcripts.cues import Cue, without_notes
 from hemicycle.text.words import TimedWord, whole_words
 
 _Seconds = Annotated[float, Meta(ge=-1, le=1e7)]  # aligners sometimes start a little before zero
@@ -56,8 +56,11 @@ def read_whisper_json(text: str, name: str) -> list[Cue]:
     has_spaces = any((one.word or "").startswith(" ") for segment in found.segments for one in segment.words or ())
     cues = []
     for number, segment in enumerate(found.segments):
+        spoken = without_notes(segment.text)
+        if segment.text.strip() and not spoken.strip():
+            continue
         words = _words(segment.words or (), has_spaces, found.language or "") or [
-            TimedWord(np.nan, np.nan, word, language=found.language or "") for word in split_words(segment.text)
+            TimedWord(np.nan, np.nan, word, language=found.language or "") for word in split_words(spoken)
         ]
         if segment.end < segment.start or any(word.end < word.start for word in words):
             raise UsageError(f"{name}: `segments[{number}]`, or one of its words, ends before it starts")
@@ -72,5 +75,5 @@ def _words(given: Sequence[_JsonWord], has_spaces: bool, language: str) -> list[
         start, end = times.tolist() if np.isfinite(times).all() else (np.nan, np.nan)
         sure = next((value for value in (one.probability, one.score, one.confidence) if value is not None), np.nan)
         text = one.text if one.word is None else one.word
-        pieces.append(TimedWord(start, end, text if has_spaces else f" {text}", sure, language))
+        pieces.append(TimedWord(start, end, text if has_spaces or is_unspaced(text) else f" {text}", sure, language))
     return whole_words(pieces)
