@@ -43,7 +43,8 @@ def test_one_date_marks_a_change(register, lines):
 
 @pytest.mark.parametrize("header", ["first name,last name", "forename,name", "name,surname"])
 def test_a_name_may_be_in_two_columns(register, header):
-    assert register(header, "Member,One").members[0].name == "Member One"
+    members = register(header, "Member,One", "Olm,Olmsen", "Rowana,Rowan").members
+    assert [member.name for member in members] == ["Member One", "Olm Olmsen", "Rowana Rowan"]
 
 
 def test_namesakes_are_told_apart_by_id_or_by_day(register):

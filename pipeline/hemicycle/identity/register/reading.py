@@ -57,7 +57,7 @@ def _rows(path: Place) -> list[Row]:
 def _name(row: Row) -> str:
     """Beside a column of given names alone, `name` is the family name."""
     name, given, family = (row.cells.get(column, "") for column in ("name", *_HALVES))
-    missing_given, missing_family = ("" if fold(part) in fold(name) else part for part in (given, family))
+    missing_given, missing_family = ("" if f" {fold(part)} " in f" {fold(name)} " else part for part in (given, family))
     if not (whole := tidy_name(f"{missing_given} {name} {missing_family}")):
         raise row.error("name is empty")
     return whole
