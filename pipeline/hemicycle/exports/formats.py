@@ -28,7 +28,7 @@ def _rttm(session: LabelledSession) -> bytes:
 
 def _txt(session: LabelledSession) -> bytes:
     return _lines(
-        f"[{clock(int(passage.start))}] {session.label(passage.speaker)}: {passage.text}".rstrip(": ") + "\n"
+        f"[{clock(int(passage.start))}] {session.label(passage.speaker)}{passage.text and ': '}{passage.text}\n"
         for passage in session.passages()
     )
 

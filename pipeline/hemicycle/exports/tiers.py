@@ -1,16 +1,11 @@
 """Praat's TextGrid and ELAN's EAF, which give each speaker tiers of intervals that do not overlap."""
 
-import mimetypes
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from xml.etree.ElementTree import tostring
 
 from hemicycle.archive.words import paragraphs
 from hemicycle.core.terms import ends_sentence, joined
+from hemicycle.exports.elan import Annotation, Tier, eaf_bytes
 from hemicycle.exports.labelled import LabelledSession
-from hemicycle.exports.tei import xml_text
-
-Annotation = tuple[int, int, str]  # start and end in milliseconds, and text
 
 
 def textgrid(session: LabelledSession) -> bytes:
@@ -30,21 +25,11 @@ def textgrid(session: LabelledSession) -> bytes:
 
 def eaf(session: LabelledSession) -> bytes:
     """A tier of sentences for each label and one of its words; without words, a tier of empty turns."""
-    from pympi import Elan
-
-    document = Elan.Eaf(author="Hemicycle")
-    source = session.stored.facts["source"]
-    address = Path(source).as_uri() if Path(source).is_absolute() else source
-    document.add_linked_file(address, mimetype=mimetypes.guess_type(source)[0] or "unknown")
     turns = ((turn["label"], turn["start"], turn["end"], "") for turn in session.turns.to_pylist())
     spoken = _tiers(_sentences(session), keeps_all=True) if len(session.words) else _tiers(turns, keeps_all=False)
-    if tiers := spoken | _word_tiers(session):
-        document.remove_tier("default")
-    for name, entries in tiers.items():
-        document.add_tier(xml_text(name), part=xml_text(name if name in spoken else name.removesuffix(" (words)")))
-        for start, end, text in entries:
-            document.add_annotation(xml_text(name), start, end, xml_text(text))
-    return bytes(tostring(Elan.to_adocument(document), "UTF-8", xml_declaration=True))
+    tiers = [Tier(label, label, own) for label, own in spoken.items()]
+    tiers += [Tier(name, name.removesuffix(" (words)"), own) for name, own in _word_tiers(session).items()]
+    return eaf_bytes(session.stored.facts["source"], tiers or [Tier("default", "", [])])
 
 
 def _word_tiers(session: LabelledSession) -> dict[str, list[Annotation]]:
