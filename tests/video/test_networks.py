@@ -9,7 +9,7 @@ import pytest
 
 from hemicycle import open_archive
 from hemicycle.audio.extractor import SpeechExtractor
-from hemicycle.errors import UsageError
+from hemicycle.errors import ModelRefused, UsageError
 from hemicycle.models import hub
 from hemicycle.models.files import ModelRequest
 from hemicycle.video.extractor import PictureExtractor
@@ -29,7 +29,14 @@ def analyser(networks):
 def refusing_hub(monkeypatch):
     """Refuses the face models, and lists those that were asked for."""
     asked, download = [], hub._download
-    monkeypatch.setattr(hub, "_download", lambda pin: download(pin) if pin is hub.SPEECH else asked.append(pin) or 403)
+
+    def refusing(pin):
+        if pin is hub.SPEECH:
+            return download(pin)
+        asked.append(pin)
+        raise ModelRefused(f"Hugging Face refused {pin.repository} (HTTP 403)")
+
+    monkeypatch.setattr(hub, "_download", refusing)
     return asked
 
 

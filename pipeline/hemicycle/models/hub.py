@@ -1,7 +1,6 @@
 """Finding the pinned models: in a folder of the user's, in the Hugging Face cache, or on the hub."""
 
 from dataclasses import dataclass
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -34,8 +33,6 @@ class Pin:
         """The pinned model. With a folder, the hub is never asked."""
         self.check_runtime()
         path = folder / self.saved_as if folder else _download(self)
-        if isinstance(path, int):
-            raise ModelRefused(f"Hugging Face refused {self.repository} (HTTP {path})")
         if not path.is_file():
             raise ModelUnavailable(f"{path} is missing", _options(self))
         model = from_file(path, self.name)
@@ -77,9 +74,8 @@ FACE = Pin(
 )
 
 
-@cache
-def _download(pin: Pin) -> Path | int:
-    """The file, or the status with which the hub refused it."""
+def _download(pin: Pin) -> Path:
+    """The hub is asked only for what its cache lacks. No failure is remembered, so a later call may succeed."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(pin.repository, pin.file, revision=pin.revision), str):
@@ -90,7 +86,7 @@ def _download(pin: Pin) -> Path | int:
         # The client reports a 403 as "not in the cache", with the answer as its cause.
         for fault in (error, error.__cause__):
             if (status := getattr(getattr(fault, "response", None), "status_code", None)) in _REFUSALS:
-                return int(status)
+                raise ModelRefused(f"Hugging Face refused {pin.repository} (HTTP {status})") from error
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise ModelUnavailable(
             f"The {pin.name} model could not be downloaded ({cause})", f"Try again. {_options(pin)}"
