@@ -142,3 +142,16 @@ def test_a_windows_folder_is_searched(top, windows, monkeypatch):
 def test_a_windows_path_in_a_manifest_gives_the_files_name_as_id(written, windows):
     source = manifest._resolved(written, Location.of("list.csv"))
     assert (source, new_session_ids({"1": source}, [])) == ("C:/rec/a.mp4", {"1": "a"})
+
+
+def test_recycle_bins_and_thumbnails_hold_no_recordings(tmp_path):
+    touched(*(tmp_path / folder / "a.mp4" for folder in ("$RECYCLE.BIN/S-1", "#recycle", "may/@eaDir/a.mp4", "may")))
+    assert [item.source for item in discover([tmp_path])] == [f"{tmp_path}/may/a.mp4"]
+
+
+def test_a_path_that_no_file_can_have_gets_a_message(tmp_path):
+    (tmp_path / "list.csv").write_text("source\na\0.wav\n")
+    (tmp_path / "loop").symlink_to("loop")
+    for name in ("list.csv", "loop"):
+        with pytest.raises((UsageError, OSError), match=r"null|loop"):
+            discover([tmp_path / name])

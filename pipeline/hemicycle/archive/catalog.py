@@ -1,5 +1,6 @@
 """Every recording that an archive has been given, finished or not."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import msgspec
@@ -10,8 +11,12 @@ from hemicycle.archive.entry import Entry
 from hemicycle.archive.migrations import entry_from_format_1
 from hemicycle.archive.schemas import FORMAT_VERSION
 from hemicycle.core.storage import Location
+from hemicycle.errors import UsageError
 
 SESSIONS_PER_PART = 100  # ten thousand sessions make a hundred files a table
+RUN_METRICS, SCORE_METRICS = "run", "scores"  # the parts of `metrics` that speak of the whole archive
+
+_PART = re.compile(rf"part-\d{{5,}}|{RUN_METRICS}|{SCORE_METRICS}")
 
 
 class _CatalogFile(Struct):
@@ -23,7 +28,8 @@ class Catalog:
     def __init__(self, root: Location) -> None:
         self._folder = root / "state/catalog"
         self._unsaved: set[str] = set()
-        self._entries = {entry.session: entry for name in self._folder.names() for entry in _read(self._folder / name)}
+        files = (self._folder / f"{part}.json" for part in parts_in(self._folder, ".json"))
+        self._entries = {entry.session: entry for file in files for entry in _read(file)}
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(list(self._entries.values()))
@@ -70,6 +76,17 @@ def part_name(number: int) -> str:
 
 
 FIRST_PART = part_name(0)  # also the only part of a table that has no sessions
+
+
+def parts_in(folder: Location, suffix: str) -> list[str]:
+    """The parts whose files a folder holds. Raises for any other file of their kind, whose rows would count twice."""
+    parts = [name.removesuffix(suffix) for name in folder.names() if name.endswith(suffix)]
+    if strays := [part for part in parts if not _PART.fullmatch(part)]:
+        raise UsageError(
+            f"{folder / (strays[0] + suffix)} is not one of the archive's own files, and may be a copy that a sync "
+            "service made. Move it out of the archive"
+        )
+    return parts
 
 
 def _read(file: Location) -> list[Entry]:

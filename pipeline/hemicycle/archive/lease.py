@@ -18,7 +18,7 @@ import msgspec
 import psutil
 
 from hemicycle.core.progress import log
-from hemicycle.core.storage import Location
+from hemicycle.core.storage import Location, is_clutter
 from hemicycle.errors import TransientError, UsageError
 
 EXPIRY_SECONDS = 60.0
@@ -126,7 +126,7 @@ class Lease:
 
     def _rival(self) -> _Rival | None:
         """Another writer that may be alive. The files of dead ones are cleared away."""
-        written = {entry.base_name: entry.mtime_ns for entry in self._folder.entries() if entry.base_name[0] != "."}
+        written = {file.base_name: file.mtime_ns for file in self._folder.entries() if not is_clutter(file.base_name)}
         if (now := written.pop(self.file.name, None)) is None:
             raise self._lost()
         for name, then in written.items():

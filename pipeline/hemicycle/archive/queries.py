@@ -51,14 +51,12 @@ def read_answer(archive: Archive, sql: str, read: Callable[[duckdb.DuckDBPyRelat
 
 
 def _files(archive: Archive) -> Files:
-    return {
-        table: {
-            file.path: (file.size, file.mtime_ns)
-            for file in (archive.root / table).entries()
-            if file.extension == "parquet" and not file.base_name.startswith(".")  # macOS leaves ._ files on some disks
-        }
-        for table in PUBLIC_TABLES
-    }
+    files: Files = {}
+    for table in PUBLIC_TABLES:
+        own = {archive.part_file(table, part).name for part in archive.parts(table)}
+        entries = (archive.root / table).entries()
+        files[table] = {file.path: (file.size, file.mtime_ns) for file in entries if file.base_name in own}
+    return files
 
 
 def _read_once(archive: Archive, files: Files, sql: str, read: Callable[[duckdb.DuckDBPyRelation], T]) -> T | None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from hemicycle.archive.catalog import FIRST_PART, Catalog
+from hemicycle.archive.catalog import FIRST_PART, Catalog, parts_in
 from hemicycle.archive.damage import REBUILD, Damaged, Missing
 from hemicycle.archive.header import HEADER, Recipe, read_header
 from hemicycle.archive.schemas import LABEL_TABLES, SCHEMAS, conformed, sparse_tables
@@ -115,7 +115,7 @@ class Archive:
         return dict(zip(rows["session"].to_pylist(), rows["key"].to_pylist(), strict=True))
 
     def parts(self, table: str) -> list[str]:
-        return [name.removesuffix(".parquet") for name in (self.root / table).names() if name.endswith(".parquet")]
+        return parts_in(self.root / table, ".parquet")
 
     def part_file(self, table: str, part: str) -> Location:
         return self.root / f"{table}/{part}.parquet"

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from hemicycle.archive.catalog import SCORE_METRICS
 from hemicycle.archive.damage import Missing
 from hemicycle.archive.header import Recipe, read_header, write_header
 from hemicycle.archive.lease import Lease, Waiting
@@ -31,7 +32,6 @@ from hemicycle.errors import UsageError
 SessionRows = Mapping[str, pa.Table]
 """One session's rows in each table."""
 
-RUN_METRICS, SCORE_METRICS = "run", "scores"  # the parts of `metrics` that speak of the whole archive
 _WORD_GROUP_ROWS = 1 << 14  # a search reads a whole row group to show one sentence
 
 

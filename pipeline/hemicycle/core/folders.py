@@ -1,13 +1,12 @@
 """The documents that a user means by a file or a folder."""
 
 import os
-import re
 
 from pyarrow import fs
 
-from hemicycle.core.storage import Location
+from hemicycle.core.storage import Location, is_clutter
 
-_CLUTTER = re.compile(r"/(\.|~\$|__MACOSX/)")  # hidden files, Office's lock files, and what macOS adds to a zip
+_OFFICE_LOCK = "/~$"
 
 
 def files_at(place: Location) -> list[Location]:
@@ -19,4 +18,5 @@ def files_at(place: Location) -> list[Location]:
     else:
         paths = [entry.path for entry in place.entries(recursive=True) if entry.is_file]
     below = (path.removeprefix(place.path).replace(os.sep, "/") for path in paths)
-    return [place / path.lstrip("/") for path in sorted(below) if not _CLUTTER.search(path)]
+    wanted = (path for path in below if _OFFICE_LOCK not in path and not any(map(is_clutter, path.split("/"))))
+    return [place / path.lstrip("/") for path in sorted(wanted)]

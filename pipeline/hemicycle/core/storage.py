@@ -20,6 +20,11 @@ Place = str | os.PathLike[str]
 T = TypeVar("T")
 
 _DRAFT_SUFFIX = ".draft"
+_KEPT_BY_SYSTEMS = {
+    *("thumbs.db", "desktop.ini", "$recycle.bin", "system volume information"),  # Windows
+    *("__macosx", "lost+found"),  # a zip from macOS, and the top of a Linux volume
+    *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"),  # network drives
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,10 @@ class Location:
             return Location(text.rstrip("/"))
         if scheme := re.match(r"[a-zA-Z]\w+://", text):
             raise UsageError(f"A {scheme[0]} address cannot be used here; give a path or an s3:// address")
-        path = local_path(text).resolve().as_posix()
+        try:
+            path = local_path(text).resolve().as_posix()
+        except (RuntimeError, ValueError) as error:  # a link to itself, or a character that no name can hold
+            raise UsageError(f"{text!r} cannot be a file's path: {error}") from error
         if readable(path) != path:
             raise UsageError(f"{readable(path)}: its name is not UTF-8; rename it")
         return Location(path)
@@ -101,8 +109,8 @@ class Location:
         return sorted(self.ask(lambda files: files.get_file_info(selector)), key=lambda entry: entry.path)
 
     def names(self) -> list[str]:
-        """What the folder holds, less hidden files and unfinished writes."""
-        return [entry.base_name for entry in self.entries() if not entry.base_name.startswith(".")]
+        """What the folder holds, less clutter and unfinished writes."""
+        return [entry.base_name for entry in self.entries() if not is_clutter(entry.base_name)]
 
     def read(self) -> bytes:
         def get(files: fs.FileSystem) -> bytes:
@@ -148,6 +156,11 @@ class Location:
         return StorageFault(
             f"{self} cannot be {verb}: {cause.rstrip('.: ')}. {hint}Once that is put right, run again to resume"
         )
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file or folder is hidden, or is a system's own, such as its thumbnails or its recycle bin."""
+    return name.startswith(".") or name.lower() in _KEPT_BY_SYSTEMS
 
 
 def local_path(place: Place) -> Path:

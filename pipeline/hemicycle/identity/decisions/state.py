@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
-from hemicycle.archive.catalog import FIRST_PART
+from hemicycle.archive.catalog import FIRST_PART, parts_in
 from hemicycle.archive.damage import Damaged, Missing
 from hemicycle.archive.lease import Lease
 from hemicycle.archive.migrations import FIRST_SPACE
@@ -83,7 +83,7 @@ def read_links(archive: Archive, part: str) -> dict[str, Raw]:
 
 
 def linked_parts(archive: Archive) -> list[str]:
-    return [name.removesuffix(".json") for name in (archive.root / "state/people/speakers").names()]
+    return parts_in(archive.root / "state/people/speakers", ".json")
 
 
 def write_links(archive: Writer, part: str, changes: Mapping[str, SessionLinks | None]) -> None:

@@ -6,10 +6,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from hemicycle.archive.catalog import SCORE_METRICS
 from hemicycle.archive.reader import without
 from hemicycle.archive.schemas import FOUND_TURNS, SCHEMAS, speaker_tables
 from hemicycle.archive.timelines import totals
-from hemicycle.archive.writer import SCORE_METRICS, Writer, table_of
+from hemicycle.archive.writer import Writer, table_of
 from hemicycle.core.intervals import as_rows, seconds
 from hemicycle.core.rows import touches
 from hemicycle.identity.decisions.claims import Speaker

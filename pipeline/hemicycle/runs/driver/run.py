@@ -4,10 +4,11 @@ import time
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
+from hemicycle.archive.catalog import RUN_METRICS
 from hemicycle.archive.header import Recipe, read_header
 from hemicycle.archive.replaced import follow_replacements
 from hemicycle.archive.store import FeatureStore
-from hemicycle.archive.writer import RUN_METRICS, Writer, table_of, writing
+from hemicycle.archive.writer import Writer, table_of, writing
 from hemicycle.core.progress import Progress, log
 from hemicycle.core.wording import counted
 from hemicycle.engines.base import Engine

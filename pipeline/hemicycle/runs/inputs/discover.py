@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from hemicycle.archive.header import HEADER
 from hemicycle.core.addresses import is_web, readable, redact
 from hemicycle.core.progress import log
-from hemicycle.core.storage import Location, Place
+from hemicycle.core.storage import Location, Place, is_clutter
 from hemicycle.errors import UsageError
 from hemicycle.media.formats import EXTENSIONS, PLAYLIST_EXTENSIONS
 from hemicycle.media.hls import referenced
@@ -48,14 +48,14 @@ def _inputs_at(place: str) -> list[Input]:
 
 
 def _recordings_in(folder: Location) -> list[str]:
-    """Media files at any depth, less hidden ones, a playlist's segments, exported clips and what archives hold."""
+    """Media files at any depth, less clutter, a playlist's segments, exported clips and what archives hold."""
     files = [PurePosixPath(path).relative_to(folder.path) for path in _files_in(folder)]
     archives = {file.parent for file in files if file.name == HEADER}
     sources = [
         (folder / str(file)).uri
         for file in files
         if file.suffix.lower() in EXTENSIONS
-        and not any(part.startswith(".") for part in file.parts)
+        and not any(map(is_clutter, file.parts))
         and archives.isdisjoint(file.parents)
         and not _OWN_SOUND.search(str(file))
     ]
@@ -78,7 +78,7 @@ def _files_in(folder: Location) -> Iterator[str]:
                 folders.clear()
                 continue
             entered.add(real)
-            folders[:] = [] if HEADER in names else sorted(name for name in folders if not name.startswith("."))
+            folders[:] = [] if HEADER in names else sorted(name for name in folders if not is_clutter(name))
             above = {*real.parents, *Path(folder.path).parents}
             tops += (path for name in folders if (path := here / name).is_symlink() and path.resolve() not in above)
             yield from (readable((here / name).as_posix()) for name in names)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from hemicycle.archive.writer import SCORE_METRICS, Writer, table_of
+from hemicycle.archive.catalog import SCORE_METRICS
+from hemicycle.archive.writer import Writer, table_of
 from hemicycle.core.labelling import Turns
 from hemicycle.errors import UsageError
 from hemicycle.scoring.compare import compare
