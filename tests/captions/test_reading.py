@@ -1,3 +1,4 @@
+import os
 from itertools import pairwise
 
 import cv2
@@ -5,13 +6,14 @@ import numpy as np
 import pytest
 
 from hemicycle.core.rows import Features
+from hemicycle.core.settings import Settings
 from hemicycle.errors import UsageError
 from hemicycle.interfaces.extractor import ChunkInput
 from hemicycle.media import video
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import Chunk
 from hemicycle.video.captions import extractor
-from hemicycle.video.captions.extractor import BundledRecogniser, CaptionExtractor, OwnRecogniser
+from hemicycle.video.captions.extractor import BundledRecogniser, CaptionExtractor
 from hemicycle.video.captions.recognition import in_reading_order
 
 pytest.importorskip("rapidocr")
@@ -89,7 +91,24 @@ def test_a_missing_extra_names_its_install_command(monkeypatch):
         BundledRecogniser().fetch(None)
 
 
+def reader_with(model):
+    remembered = CaptionExtractor.spelt_in_full("caption_model", str(model))
+    return CaptionExtractor.wanted_by(Settings(captions=True, caption_model=remembered))
+
+
+def test_a_users_model_is_known_by_its_content(tmp_path):
+    (model := tmp_path / "model #1.onnx").write_text("first")
+    first = reader_with(model)
+    model = model.rename(tmp_path / "moved.onnx")
+    assert reader_with(model).signature() == first.signature()
+    (tmp_path / "other.onnx").write_text("second")
+    os.utime(tmp_path / "other.onnx", (0, 0))
+    assert reader_with((tmp_path / "other.onnx").replace(model)).signature() != first.signature()
+    with pytest.raises(UsageError, match=r"no longer at .*model #1\.onnx; give its place with --caption-model"):
+        first.prepare(None)
+
+
 def test_a_file_that_is_no_recogniser_is_refused(tmp_path):
     (tmp_path / "other.onnx").write_text("no model")
     with pytest.raises(UsageError, match="not a PP-OCR recogniser"):
-        CaptionExtractor(OwnRecogniser(str(tmp_path / "other.onnx"))).prepare(None)
+        reader_with(tmp_path / "other.onnx").prepare(None)

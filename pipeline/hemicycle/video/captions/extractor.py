@@ -1,6 +1,5 @@
 """The extractor of the `captions` table."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,7 @@ from hemicycle.core.rows import Array, Features, Rows, touches
 from hemicycle.core.settings import Settings
 from hemicycle.core.storage import local_path
 from hemicycle.interfaces.extractor import ChunkInput, OptionalExtractor
-from hemicycle.models.files import ModelFile, ModelSource, from_file
+from hemicycle.models.files import ModelFile, ModelSource, UserFile, from_file
 
 _LEAST_CONFIDENCE = 0.8
 _PACE = 0.008  # measured at 360p with a caption in every turn, and at 720p without text
@@ -48,20 +47,6 @@ class BundledRecogniser:
 
 
 @dataclass(frozen=True)
-class OwnRecogniser:
-    """A user's file. It is known by its path alone, so that a finished archive does not need it."""
-
-    path: str
-
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.path.encode()).hexdigest()
-
-    def fetch(self, folder: Path | None) -> ModelFile:
-        return from_file(Path(self.path))
-
-
-@dataclass(frozen=True)
 class CaptionExtractor(OptionalExtractor):
     model: ModelSource
 
@@ -72,14 +57,20 @@ class CaptionExtractor(OptionalExtractor):
 
     @classmethod
     def spelt_in_full(cls, setting: str, value: str) -> str | None:
+        """A user's model is remembered as PATH#SHA256, so that a finished archive does not need the file."""
         if setting != "caption_model":
             return value
-        return None if value == "auto" else str(local_path(value).absolute())
+        if value == "auto":
+            return None
+        path = local_path(value).absolute()
+        return f"{path}#{from_file(path).sha256}"
 
     @classmethod
     def wanted_by(cls, settings: Settings) -> Self | None:
-        wanted = cls(OwnRecogniser(settings.caption_model) if settings.caption_model else BundledRecogniser())
-        return wanted if settings.captions else None
+        if not settings.captions:
+            return None
+        path, _, sha256 = (settings.caption_model or "").rpartition("#")
+        return cls(UserFile(path, sha256, "--caption-model") if settings.caption_model else BundledRecogniser())
 
     def models(self) -> Sequence[ModelSource]:
         return [self.model]
@@ -89,7 +80,7 @@ class CaptionExtractor(OptionalExtractor):
 
     def prepare(self, folder: Path | None) -> None:
         file = self.model.fetch(folder)
-        if isinstance(self.model, OwnRecogniser):
+        if isinstance(self.model, UserFile):
             from hemicycle.video.captions.recognition import recognise
 
             recognise(file, np.zeros((16, 64), np.uint8), _LEAST_CONFIDENCE)
