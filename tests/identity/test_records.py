@@ -9,7 +9,8 @@ from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
 from hemicycle.identity.sources.records.alignment import aligned
 from hemicycle.identity.sources.records.files import RecordFiles
-from hemicycle.identity.sources.records.record import Record, RecordedSpeech, from_label, is_office
+from hemicycle.identity.sources.records.labels import from_label, is_office
+from hemicycle.identity.sources.records.record import Record, RecordedSpeech
 from hemicycle.identity.sources.records.timing import HeardWords, time_speeches
 from hemicycle.identity.sources.records.voting import misplaced, named_speakers
 
@@ -50,11 +51,31 @@ def record_of(speeches):
         ("El conseller de Salut (Member One)", "Member One", False),
         ("MEMBER (Presidente).-", "MEMBER", True),
         ("Präsidentin Member One", "Member One", True),
+        ("Vizepräsident Olmo von der Ebro", "Olmo von der Ebro", True),
+        ("Presidente de la Comisión de Salud", "Presidente de la Comisión de Salud", False),
         ("President of the European Commission", "President of the European Commission", False),
     ],
 )
 def test_a_label_tells_the_name_and_the_chair(label, name, presides):
     assert from_label(label) == (name, presides)
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["Olmo Ebro (North) (Blue)", "OLMO EBRO", "Mr Olmo Ebro (Blue)", "Ebro, Olmo"], ["Olmo Ebro"] * 4),
+        (["Olmo Ebro, rapporteur.", "Olmo Ebro, Minister of Harbours", "Olmo Ebro"], ["Olmo Ebro"] * 3),
+        (["Olmo Ebro (North)", "Olmo Ebro (South)", "Ebro Tiber, Mr Ulme", "Mr Ebro", "Ms Ebro"], None),
+        (["The Minister (Olmo Ebro)", "The Minister:"], ["Olmo Ebro"] * 2),
+        (
+            ["The Speaker", "The Speaker (Olmo Ebro)", "The Speaker (Ulme Mosel)", "The Speaker"],
+            ["The Speaker", "Olmo Ebro", "Ulme Mosel", "The Speaker"],
+        ),
+    ],
+)
+def test_a_speaker_has_one_name_however_the_record_labels_them(tmp_path, labels, names):
+    (tmp_path / "a.csv").write_text("name,text\n" + "".join(f'"{label}",Order.\n' for label in labels))
+    assert [one.name for one in read(tmp_path / "a.csv").speeches] == (names or labels)
 
 
 def test_an_office_is_told_from_a_name():

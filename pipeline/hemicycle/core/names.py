@@ -24,10 +24,14 @@ _TITLES = frozenset(
         "sr sra srta senor senora senyor senyora senhor senhora don dona diputado diputada diputat deputado deputada",
         "ministro ministra presidenta conseller consellera on onorevole sig signor signora dhr mevr mevrouw",
         "pan pani posel poslanka poslanec poslankyne",
+        "representative congressman congresswoman councillor cllr senador senadora senateur senatrice senatore",
+        "senatorin staatssekretar staatssekretarin staatsminister staatsministerin bundeskanzler bundeskanzlerin",
+        "vicepresidente vicepresidenta deputato deputata dna excmo excma ilmo ilma",
     )
     for word in line.split()
 )
 _ALSO_NAMES = frozenset({"lord", "don", "dona", "dame", "herr", "pan", "pani", "sen", "hon", "ing", "sig"})
+_TITLE_OF_TWO_WORDS = re.compile(r"\b(?:el senor|la senora|el senyor|la senyora|de heer|prime minister|ph d)\b")
 _PARTICLES = frozenset(
     {"de", "del", "della", "di", "da", "do", "dos", "das", "du", "la", "le", "el", "al", "van", "von"}
     | {"der", "den", "ter", "ten", "zu", "und", "af", "av", "bin", "ben"}
@@ -62,6 +66,8 @@ def name_words(name: str) -> Words:
     """
     family, _, given = (re.sub(r"\(.*?\)|\[.*?\]", " ", name).strip() or name).partition(",")
     words = fold(f"{given} {family}").split()
+    if len(untitled := _TITLE_OF_TWO_WORDS.sub("", " ".join(words)).split()) >= 2:
+        words = untitled
     for word in sorted((word for word in words if word in _TITLES), key=lambda word: word in _ALSO_NAMES):
         if len(words) > 2:
             words.remove(word)
@@ -105,7 +111,7 @@ class NameIndex(Generic[T]):
         """The ways in which each name may be read from a screen, with any of its words first."""
         shapes = defaultdict(set)
         for number, name in enumerate(self._names):
-            for words in (name_words(name), *_without_an_accented_letter(name)):
+            for words in (name_words(name), *without_an_accented_letter(name)):
                 for turn in range(len(words)):
                     shapes[_shape(words[turn:] + words[:turn])].add(number)
         return shapes
@@ -113,6 +119,7 @@ class NameIndex(Generic[T]):
     def find(self, name: str, shortened: bool = True, misread: bool = False) -> list[T]:
         """The values under the closest names: none, one, or several if the name is ambiguous.
 
+        A whole name may be followed by a comma and an office or a party.
         With `shortened`, a name may lack middle names or a second family name, or have initials for given names.
         With `misread`, as on a screen, it may lack spaces or an accented letter, and have one wrong letter in nine.
         """
@@ -122,6 +129,8 @@ class NameIndex(Generic[T]):
         found: Iterable[int] = next((self._exact[key] for key in _keys(name) if key in self._exact), ())
         if not found and shortened:
             found = self._lengthened(words)
+        if not found and "," in name and len(before := name_words(name.partition(",")[0])) > 1:
+            found = self._exact.get((1, " ".join(before)), ())
         if not found and misread:
             found = self._nearest(_shape(words))
         values = [self._values[number] for number in sorted(found)]
@@ -166,8 +175,8 @@ def _keys(name: str) -> Iterator[tuple[int, str]]:
     yield 2, " ".join(sorted(name_words(lower.translate(_SPELT_OUT))))
 
 
-def _without_an_accented_letter(name: str) -> Iterator[Words]:
-    """A recogniser tends to leave out a letter that it seldom met."""
+def without_an_accented_letter(name: str) -> Iterator[Words]:
+    """The name's words with each such letter missing in turn, as a recogniser leaves out one that it seldom met."""
     name = unicodedata.normalize("NFC", name)
     for place, letter in enumerate(name):
         if not letter.isascii() and fold(letter).isascii():

@@ -4,8 +4,9 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element
 
 from hemicycle.core.names import fold
+from hemicycle.identity.sources.records.labels import from_labels, is_chair
 from hemicycle.identity.sources.records.markup import day_in, text_of
-from hemicycle.identity.sources.records.record import Record, RecordedSpeech, from_label, is_chair
+from hemicycle.identity.sources.records.record import Record, RecordedSpeech
 
 _SPEECHES = ("speech", "question", "answer", "speechGroup")
 _NOT_SPOKEN = ("from", "num", "heading", "remark", "recordedTime", "authorialNote", "narrative", "scene", "summary")
@@ -26,9 +27,9 @@ def read_akoma_ntoso(root: Element, name: str) -> Record:
     for element in elements:
         surnames[_reference(element, "by")].update(fold(text_of(element.find("from/person"))).split()[:1])
     speeches = []
-    for number, element in enumerate(elements, 1):
-        by, label = _reference(element, "by"), text_of(element.find("from"))
-        labelled, presides = from_label(label)
+    labels = from_labels([text_of(element.find("from")) for element in elements])
+    for number, (element, (labelled, presides)) in enumerate(zip(elements, labels, strict=True), 1):
+        by = _reference(element, "by")
         shown = references.get(by) if len(surnames[by]) < 2 else None
         role = _reference(element, "as")
         speeches.append(

@@ -9,9 +9,10 @@ from hemicycle.core.spreadsheet.tables import read_rows
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
 from hemicycle.identity.sources.records.akoma_ntoso import read_akoma_ntoso
+from hemicycle.identity.sources.records.labels import from_labels, is_chair
 from hemicycle.identity.sources.records.markup import parsed
 from hemicycle.identity.sources.records.parlamint import Persons, persons_in, read_parlamint
-from hemicycle.identity.sources.records.record import Record, RecordedSpeech, from_label, is_chair
+from hemicycle.identity.sources.records.record import Record, RecordedSpeech
 
 _XML, _SHEETS = (".xml", ".akn", ".tei"), (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 _HEADINGS = {
@@ -62,8 +63,8 @@ class RecordFiles:
 def _read_sheet(file: Location) -> Record:
     """A row without a name goes on with the speech above."""
     speeches: list[RecordedSpeech] = []
-    for row in read_rows(file.uri, _HEADINGS, ["name", "text"], may_be_empty=["name", "text"]):
-        name, presides = from_label(row.cells.get("name", ""))
+    rows = read_rows(file.uri, _HEADINGS, ["name", "text"], may_be_empty=["name", "text"])
+    for row, (name, presides) in zip(rows, from_labels([row.cells.get("name", "") for row in rows]), strict=True):
         text = row.cells.get("text", "")
         if not name and speeches:
             speeches[-1] = speeches[-1]._replace(text=f"{speeches[-1].text}\n{text}".strip())

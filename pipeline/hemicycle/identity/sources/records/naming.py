@@ -20,9 +20,10 @@ from hemicycle.identity.decisions.turn_editor import TurnEditor
 from hemicycle.identity.edit import editing
 from hemicycle.identity.sources.proposals import Proposal, propose
 from hemicycle.identity.sources.records.files import RecordFiles
+from hemicycle.identity.sources.records.labels import is_office
 from hemicycle.identity.sources.records.matching import RecordMatcher
 from hemicycle.identity.sources.records.offices import OfficeHolders
-from hemicycle.identity.sources.records.record import Record, RecordedSpeech, is_office
+from hemicycle.identity.sources.records.record import Record, RecordedSpeech
 from hemicycle.identity.sources.records.texts import Row, replaced_by, save_texts
 from hemicycle.identity.sources.records.timing import HeardWords, TimedSpeech
 from hemicycle.identity.sources.records.voting import misplaced, named_speakers, orator

@@ -6,8 +6,9 @@ from datetime import date
 from xml.etree.ElementTree import Element
 
 from hemicycle.core.names import fold
+from hemicycle.identity.sources.records.labels import from_label
 from hemicycle.identity.sources.records.markup import day_in, text_of
-from hemicycle.identity.sources.records.record import Record, RecordedSpeech, from_label
+from hemicycle.identity.sources.records.record import Record, RecordedSpeech
 
 Persons = Mapping[str, Element]
 """By xml:id."""
