@@ -6,7 +6,7 @@ import pytest
 from hemicycle.core.grouping import unit
 from hemicycle.identity.register.members import Member, Register, Term
 from hemicycle.identity.sources.captions.attribution import Showing, attribute
-from hemicycle.identity.sources.captions.wording import CaptionReader, likely_name
+from hemicycle.identity.sources.captions.wording import CaptionReader, best_spellings, likely_name
 from hemicycle.identity.sources.portraits.matching import match_portraits
 
 MEMBERS = [("Ulme Mureș", "Group A"), ("Olmo Ebro", "Group A"), ("Olmo Ebro", "Group B"), ("Lönn Tiber Júcar", "Blue")]
@@ -43,6 +43,8 @@ def test_a_caption_names_a_member_only_if_it_begins_with_them(text, expected):
         ("MUREȘ UIme (Group A)", "Ulme Mureș"),
         ("Ebro, Olmo", "Olmo Ebro"),
         ("Dr. Olmo van Ebro | Blue", "Olmo van Ebro"),
+        ("Rt Hon Olmo Ebro MP", "Olmo Ebro"),
+        ("OLMO EBRO MEP GRN", "Olmo Ebro"),
         ("Second reading of the bill", None),
         ("LIVE", None),
         (" - ", None),
@@ -50,6 +52,11 @@ def test_a_caption_names_a_member_only_if_it_begins_with_them(text, expected):
 )
 def test_likely_names(text, expected):
     assert likely_name(text) == expected
+
+
+def test_a_stray_accent_does_not_win_and_like_names_stay_apart():
+    spellings = best_spellings({"Ulme Mosel": 9, "Ulme Mósel": 1, "Ulmo Mosel": 1})
+    assert list(spellings.values()) == ["Ulme Mosel", "Ulme Mosel", "Ulmo Mosel"]
 
 
 TIMELINE = {1: [(0, 4), (14.5, 19), (40, 44), (60, 64)], 2: [(4.5, 14), (64.5, 80)], 3: [(19.5, 39)]}

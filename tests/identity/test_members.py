@@ -119,6 +119,12 @@ def test_without_a_register_likely_names_wait_to_be_accepted(chamber):
     assert "No name is suggested" in chamber.name("--accept", "--person", chamber.people("monday")[2], status=2)
 
 
+def test_a_likely_name_is_spelt_as_in_its_fullest_reading(chamber):
+    show(chamber, "monday", (2, "MURE$ Ulme"), (12, "MURES Ulme"))
+    show(chamber, "friday", (62, "Ulme Mure"), (72, "Ulme Mureș"))
+    assert "* Ulme Mureș  (4 captions)" in chamber.name()
+
+
 def test_a_user_wins_and_other_conflicts_are_listed(chamber):
     enrol(chamber)
     film(chamber, "monday", 0, 1, 2)

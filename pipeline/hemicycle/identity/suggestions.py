@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import Writer
-from hemicycle.core.names import name_words
 from hemicycle.core.wording import counted
 from hemicycle.errors import UsageError
 from hemicycle.identity.decisions.change import Change
@@ -18,6 +19,7 @@ from hemicycle.identity.edit import editing, reading
 from hemicycle.identity.register.members import Member
 from hemicycle.identity.sources.captions.naming import attribute_captions, read_names, rows_by_session
 from hemicycle.identity.sources.captions.table import tabulate_people
+from hemicycle.identity.sources.captions.wording import best_spellings
 from hemicycle.identity.sources.portraits.naming import resemblances
 from hemicycle.identity.sources.portraits.store import read_portraits
 
@@ -69,19 +71,17 @@ def _suggestions(editor: Editor) -> list[Suggestion]:
 
 def _from_captions(editor: Editor) -> Iterator[Suggestion]:
     """A line that is shown for several people, as a topic or a party is, is no name."""
-    votes: dict[int, Counter[str]] = defaultdict(Counter)
+    nameless = {person for person in editor.speakers_of if person and not editor.roster.identity(person)}
+    shown = list(_shown(editor, {session for person in nameless for session, _ in editor.speakers_of[person]}))
+    spellings = best_spellings(Counter(identity.name for _, identity in shown if not identity.official_id))
+    votes: dict[int | None, Counter[str]] = defaultdict(Counter)
     totals: Counter[str] = Counter()
     identities: dict[str, Identity] = {}
-    nameless = {person for person in editor.speakers_of if person and not editor.roster.identity(person)}
-    sessions = {session for person in nameless for session, _ in editor.speakers_of[person]}
-    for own in editor.archive.catalog.by_part(sessions).values():
-        for session, rows in rows_by_session(editor.archive.table("captions", own).to_pylist()).items():
-            for speaker, shown in attribute_captions(session, rows, editor.timeline(session)).votes.items():
-                for identity, count in shown.items():
-                    key = identity.official_id or " ".join(sorted(name_words(identity.name)))
-                    identities.setdefault(key, identity)
-                    totals[key] += count
-                    votes[editor.person_of.get((session, speaker)) or 0][key] += count
+    for shown_for, read in shown:
+        identity = read if read.official_id else replace(read, name=spellings[read.name])
+        identities.setdefault(identity.key, identity)
+        totals[identity.key] += 1
+        votes[shown_for][identity.key] += 1
     for person in nameless & votes.keys():
         own_votes = {key: count for key, count in votes[person].items() if 2 * count >= totals[key]}
         for key, count in own_votes.items():
@@ -91,6 +91,14 @@ def _from_captions(editor: Editor) -> Iterator[Suggestion]:
                 yield Suggestion(
                     person, known.name, known.official_id, "captions", share, counted(count, "caption"), is_clear
                 )
+
+
+def _shown(editor: Editor, sessions: set[str]) -> Iterator[tuple[int | None, Identity]]:
+    """The person and the name of each caption in these sessions that is for a speaker."""
+    for own in editor.archive.catalog.by_part(sessions).values():
+        for session, rows in rows_by_session(editor.archive.table("captions", own).to_pylist()).items():
+            for speaker, names in attribute_captions(session, rows, editor.timeline(session)).votes.items():
+                yield from ((editor.person_of.get((session, speaker)), name) for name in names.elements())
 
 
 def _is_open(editor: Editor, person: int, identity: Identity) -> bool:

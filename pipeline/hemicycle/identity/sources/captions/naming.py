@@ -1,10 +1,10 @@
 """Naming speakers from their sessions' captions."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from hemicycle.archive.writer import Writer, table_of
 from hemicycle.core.intervals import Timeline
-from hemicycle.core.names import name_words
 from hemicycle.identity.decisions.claims import Speaker
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.facts import Disputed, Identity
@@ -12,7 +12,7 @@ from hemicycle.identity.decisions.roster import Roster
 from hemicycle.identity.register.members import Member, Register, Term
 from hemicycle.identity.sources.captions.attribution import Attribution, Showing, attribute
 from hemicycle.identity.sources.captions.table import CaptionRow, mark_names
-from hemicycle.identity.sources.captions.wording import CaptionReader, likely_name
+from hemicycle.identity.sources.captions.wording import CaptionReader, best_spellings, likely_name
 from hemicycle.identity.sources.proposals import Proposal, propose
 
 
@@ -63,14 +63,13 @@ def attribute_captions(session: str, rows: Sequence[CaptionRow], timeline: Timel
 
 
 def _showings(session: str, rows: Sequence[CaptionRow]) -> Iterator[Showing[Identity]]:
-    """A line that matches no known name counts if it is written like one. Its spellings are taken for the first."""
-    spellings: dict[frozenset[str], str] = {}
-    for row in rows:
-        if name := row["name"] or likely_name(row["text"]):
-            name = row["name"] or spellings.setdefault(frozenset(name_words(name)), name)
-            yield Showing(
-                row["start"], row["end"], row["box"][3], Identity(name, "captions", session, row["official_id"])
-            )
+    """A line that matches no known name counts if it is written like one."""
+    readings = [None if row["name"] else likely_name(row["text"]) for row in rows]
+    spellings = best_spellings(Counter(filter(None, readings)))
+    for row, reading in zip(rows, readings, strict=True):
+        if name := spellings[reading] if reading else row["name"]:
+            identity = Identity(name, "captions", session, row["official_id"])
+            yield Showing(row["start"], row["end"], row["box"][3], identity)
 
 
 def rows_by_session(rows: Sequence[CaptionRow]) -> dict[str, list[CaptionRow]]:

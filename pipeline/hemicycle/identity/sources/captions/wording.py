@@ -5,15 +5,18 @@ by ..." or "Next: ...", do not, and so name nobody.
 """
 
 import re
+from collections.abc import Mapping
 from datetime import date
 
-from hemicycle.core.names import fold, is_particle, is_title
+from hemicycle.core.names import fold, is_particle, is_title, name_words, without_an_accented_letter
 from hemicycle.identity.register.members import Member, Register
 
 _SEPARATORS = re.compile(r"[,;:()\[\]|/\u2013\u2014\u2022]|\s[-\u00b7]\s")
 _LOGO = re.compile(r"^[\W\d]+")  # what an emblem or a number beside the name is read as
 _SMALL_L = re.compile(r"(?<=\b[A-Z])I(?=[a-z])")  # many typefaces draw l and I alike
 _ABBREVIATION = re.compile(r"[A-Z][A-Za-z]?[A-Z]{0,3}")
+_SUFFIX = re.compile(r"[B-DF-HJ-NP-TV-XZ]{2,}|MEP|MLA|Md[BL]|MdEP")  # an office, or a party that cannot be a word
+_ACCENT_ODDS = 4  # the recogniser drops an accent far more often than it invents one
 
 
 class CaptionReader:
@@ -54,6 +57,8 @@ def likely_name(text: str) -> str | None:
     words = fields[0].split() if fields else []
     while len(words) > 2 and is_title(words[0]):
         del words[0]
+    while len(words) > 2 and _SUFFIX.fullmatch(words[-1]):
+        del words[-1]
     proper = [word for word in words if not is_particle(word)]
     if not 2 <= len(proper) <= 4 or not proper[0][0].isalpha() or any(word[0].islower() for word in proper):
         return None
@@ -61,6 +66,20 @@ def likely_name(text: str) -> str | None:
     if words[0] in capitals:
         words = [word for word in words if word not in capitals] + capitals
     return " ".join(word.title() if word in capitals else word for word in words)
+
+
+def best_spellings(readings: Mapping[str, int]) -> dict[str, str]:
+    """For each reading of a name, with its count, the likeliest of those that differ only in accented letters."""
+
+    def weight(name: str) -> int:
+        return readings[name] * int(_ACCENT_ODDS ** sum(letter.isalpha() and not letter.isascii() for letter in name))
+
+    best: dict[frozenset[str], str] = {}
+    for name in sorted(readings, key=weight, reverse=True):
+        chosen = best.setdefault(frozenset(name_words(name)), name)
+        for words in without_an_accented_letter(name):
+            best.setdefault(frozenset(words), chosen)
+    return {name: best[frozenset(name_words(name))] for name in readings}
 
 
 def _fields(text: str) -> list[str]:
