@@ -6,11 +6,15 @@ from datetime import date
 import numpy as np
 import pytest
 
+from hemicycle import open_archive
+from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import table_of, writing
 from hemicycle.core.grouping import unit
+from hemicycle.core.rows import Features
 from hemicycle.identity.sources.on_screen import add_portraits, name_from_screen
 from hemicycle.identity.sources.portraits.store import Portrait, read_portraits, write_portraits
 from hemicycle.video.face_models import face_model
+from hemicycle.video.tables import Detections, FaceEmbeddings
 from tests.made_up import command
 
 REGISTER = """id,name,party,from,to,Gender,role,it's "odd"
@@ -238,3 +242,20 @@ def test_the_history_of_a_published_copy_says_that_it_is_a_copy(chamber, tmp_pat
     enrol(chamber)
     command("publish", chamber.path, "--to", tmp_path / "copy")
     assert "is a copy" in command("history", tmp_path / "copy", status=2).output
+
+
+def test_forgetting_finds_the_face_where_it_chats_while_another_speaks(chamber):
+    film(chamber, "monday", 0, 1, 2)
+    times, faces, boxes = np.array([40.0, 42, 50, 52]), np.array([7, 7, 8, 8]), np.ones((4, 4))
+    features = Features(
+        Detections(times, times, faces, boxes, np.ones(4)),
+        FaceEmbeddings(times[::2], times[::2], faces[::2], boxes[::2], FACES[:2]),
+    )
+    with writing(chamber.path) as archive:
+        archive.catalog.put(entry := archive.catalog["monday"].with_keys(features={"picture": "key"}))
+        archive.save_catalog()
+        (store := FeatureStore(archive.root)).write_chunk(entry, "key", span := entry.spans()[0], features)
+    command("forget", chamber.path, "--person", chamber.people("monday")[0])
+    left = store.read_chunk(entry, "key", span)
+    assert (left[FaceEmbeddings].face.tolist(), left[Detections].face.tolist()) == ([8], [8, 8])
+    assert open_archive(chamber.path).catalog["monday"].erasure.seen == [(39.95, 42.05)]

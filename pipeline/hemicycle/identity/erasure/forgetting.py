@@ -1,14 +1,15 @@
 """Writing an erasure into the log."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from hemicycle.core.intervals import less, united
+from hemicycle.core.intervals import Intervals, less, united
 from hemicycle.core.wording import counted, some
 from hemicycle.identity.decisions.claims import ErasedSpeaker, SpeakerClaim, TurnEdit, overlapped
 from hemicycle.identity.decisions.editor import Editor
 from hemicycle.identity.decisions.log import Forgetting
 from hemicycle.identity.decisions.reference_voices import read_reference_voices
 from hemicycle.identity.decisions.sessions import links_within
+from hemicycle.identity.erasure.faces import recognised_times
 from hemicycle.identity.erasure.names import misspelt_people, spellings, strike, strike_member
 from hemicycle.identity.erasure.subject import Subject, subject
 
@@ -18,8 +19,9 @@ def forget_person(editor: Editor, who: str | int) -> Subject:
     found, log = subject(editor, who), editor.log
     person = found.person if isinstance(found.person, int) else editor.decision.highest_id
     ids = editor.roster.ids_of([person])
+    recognised = recognised_times(editor.archive, editor.speakers_of[person])
     editor.roster.forgotten |= ids
-    erase_forgotten_time(editor, found.sessions)
+    erase_forgotten_time(editor, found.sessions, recognised)
     editor.describe(f"Forgot a person who spoke in {counted(len(found.sessions), 'session')}")
     struck = ids | misspelt_people(editor, ids)
     names = spellings(log, struck, found.identity)
@@ -45,14 +47,18 @@ def forget_sessions(editor: Editor, sessions: Sequence[str]) -> None:
     strike(editor.log, editor.roster.ids_of(gone), sessions)
 
 
-def erase_forgotten_time(editor: Editor, sessions: Iterable[str]) -> None:
-    """Record the turns and faces of forgotten people in these sessions, where the log lacks them."""
+def erase_forgotten_time(editor: Editor, sessions: Iterable[str], recognised: Mapping[str, Intervals] = {}) -> None:
+    """Record the turns and faces of forgotten people in these sessions, where the log lacks them.
+
+    `recognised` has more times at which they are seen, besides those of their tracks.
+    """
     editor.replay.cache_clear()
     for session in sessions:
         entry, replay = editor.archive.catalog[session], editor.replay(session)
         known, faces = editor.log.erased(entry), replay.found_as_forgotten()
         links, scope = links_within(editor.stored(entry.part).earlier(entry), entry)
-        seen = united(span for link in links if link.speaker in faces for span in link.seen)
+        tracked = (span for link in links if link.speaker in faces for span in link.seen)
+        seen = united([*tracked, *recognised.get(session, ())])
         heard = united(span for one in known for span in one.spans)
         scope = [] if session in editor.finished else scope
         new = [
