@@ -1,7 +1,5 @@
 """Each format is read back by a library that we did not write."""
 
-import html
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -27,7 +25,7 @@ def read_vtt(path):
 
     cues = webvtt.read(path)
     assert [cue.text for cue in cues] == [cue.voice for cue in cues]
-    return [(seconds(cue.start), seconds(cue.end), html.unescape(cue.voice)) for cue in cues]
+    return [(seconds(cue.start), seconds(cue.end), cue.voice) for cue in cues]
 
 
 def read_textgrid(path):
