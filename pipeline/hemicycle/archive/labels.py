@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
 
 import pyarrow as pa
 
@@ -24,7 +23,6 @@ TURN_COLUMNS = pa.schema(
 )
 
 
-@lru_cache(4096)  # an export asks for the same few at every turn
 def one_word(text: str) -> str:
     """For formats that part fields by spaces, whose readers may also take a double quote to open a field."""
     return "_".join(text.replace('"', "'").split())
@@ -41,15 +39,21 @@ def person_labels(names: Mapping[int, str | None]) -> dict[int, str]:
         labels |= shared
 
 
-def labelled_turns(session: StoredSession, people: Mapping[int, str] | None) -> pa.Table:
-    """The session's turns, labelled by speaker number or, given `person_labels`, by person."""
+def speaker_labels(session: StoredSession, people: Mapping[int, str] | None) -> dict[int, str]:
+    """What each speaker is called: by number or, given `person_labels`, by person."""
 
     def label(speaker: int, person: int | None) -> str:
         if people is None:
             return f"Speaker {speaker}"
         return f"Speaker {speaker} in {session.id}" if person is None else people.get(person, f"Person {person}")
 
-    speakers = {number: row | {"label": label(number, row["person"])} for number, row in session.speakers.items()}
+    return {number: label(number, row["person"]) for number, row in session.speakers.items()}
+
+
+def labelled_turns(session: StoredSession, people: Mapping[int, str] | None) -> pa.Table:
+    """The session's turns, each with its speaker's row and `speaker_labels`."""
+    labels = speaker_labels(session, people)
+    speakers = {number: row | {"label": labels[number]} for number, row in session.speakers.items()}
     rows = [
         speakers[turn["speaker"]] | turn | {figure: round(turn[figure], 3) for figure in ("start", "end", "confidence")}
         for turn in session.turns

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from hemicycle.archive.labels import one_word
+from hemicycle.archive.labels import one_word, speaker_labels
 from hemicycle.core.wording import clock
 from hemicycle.exports.labelled import LabelledSession
 from hemicycle.exports.subtitles import srt, vtt
@@ -19,10 +19,13 @@ class Format(NamedTuple):
 
 
 def _rttm(session: LabelledSession) -> bytes:
+    """It reads three columns, as making the whole labelled table would take most of the export's time."""
+    name = one_word(session.stored.id)
+    labels = {speaker: one_word(label) for speaker, label in speaker_labels(session.stored, session.people).items()}
+    turns = session.stored.table("turns").select(["start", "speaker", "end"]).to_pydict()
     return _lines(
-        f"SPEAKER {one_word(turn['session'])} 1 {turn['start']:.3f} {turn['end'] - turn['start']:.3f} "
-        f"<NA> <NA> {one_word(turn['label'])} <NA> <NA>"
-        for turn in session.turns.to_pylist()
+        f"SPEAKER {name} 1 {start:.3f} {round(end, 3) - round(start, 3):.3f} <NA> <NA> {labels[speaker]} <NA> <NA>"
+        for start, speaker, end in sorted(zip(*turns.values(), strict=True))
     )
 
 
