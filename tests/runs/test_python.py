@@ -39,7 +39,8 @@ def test_files_and_arrays_give_what_the_path_gives(path, found):
             (file,),
             (samples, rate),
             (soundfile.read(path, dtype="int16"),),
-            ({"waveform": stereo, "sample_rate": np.int64(rate)},),
+            ({"audio": {"waveform": stereo, "sample_rate": np.int64(rate)}},),
+            ((rate, np.round(samples * 32768 + 32768).astype(np.uint16)),),
         ]
         for form in forms:
             turns = hemicycle.diarize(*form, **QUICKLY).turns
@@ -70,6 +71,7 @@ def test_the_results_forms_agree(found, tmp_path):
     assert (frame.end - frame.start).groupby(frame.speaker).sum().to_dict() == pytest.approx(found.speakers, abs=0.01)
     found.write_rttm(tmp_path / "a.rttm")
     read, made = load_rttm(tmp_path / "a.rttm")["a_sitting"], found.to_annotation()
+    assert made.uri == read.uri
     assert dict(read.chart()) == pytest.approx(dict(made.chart()), abs=0.01)
     assert found.embeddings.keys() == found.speakers.keys() == {1, 2}
     assert found.embeddings[1].shape == found.embeddings[2].shape != ()

@@ -4,6 +4,7 @@ import shlex
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from hemicycle import open_archive
@@ -61,3 +62,19 @@ def test_forgetting_says_whom_and_refuses_a_number_that_fits_two(archive):
     archive.forget(person="Member 1"), archive.forget(sessions="silent")
     assert "Member 1" not in archive.people["name"].to_pylist()
     assert "silent" not in archive.sessions["session"].to_pylist()
+
+
+@pytest.mark.parametrize("scalar", [np.str_, pa.scalar])
+def test_text_may_come_straight_from_an_array_or_a_table(scalar, archive):
+    archive.name(scalar("Member 3"), session=scalar("first"), speaker=3, party=scalar("Green"))
+    archive.confirm_turn(scalar("first"), 35)
+    named = archive.query("SELECT party, confidence FROM named_turns WHERE session = 'first' AND name = 'Member 3'")
+    assert named.to_pylist() == [{"party": "Green", "confidence": 1}]
+    assert archive.table("sessions", scalar("first"))["session"].to_pylist() == ["first"]
+
+
+def test_an_empty_list_of_sessions_is_not_all_of_them(archive, tmp_path):
+    archive.export("rttm", tmp_path / "none", sessions=[])
+    archive.export("rttm", tmp_path / "all")
+    assert [len(list(tmp_path.glob(f"{name}/*.rttm"))) for name in ("none", "all")] == [0, 3]
+    assert archive.search("budget", sessions=[]) == []

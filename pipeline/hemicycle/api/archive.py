@@ -59,8 +59,7 @@ class OpenArchive(EditableArchive, NameSources):
 
     def table(self, name: str, sessions: Iterable[str] | None = None) -> pa.Table:
         """A whole table, or the rows of some sessions. Each table is also an attribute: `archive.turns`."""
-        archive = self._now
-        wanted = None if sessions is None else session_ids(sessions)
+        archive, wanted = self._now, _named(sessions)
         return archive.table(name, archive.select(wanted) if wanted else wanted)
 
     def query(self, sql: str) -> pa.Table:
@@ -75,7 +74,7 @@ class OpenArchive(EditableArchive, NameSources):
         *,
         person: Person | None = None,
         party: str | None = None,
-        sessions: Sessions = (),
+        sessions: Sessions | None = None,
         since: Day = None,
         until: Day = None,
         limit: SupportsIndex | None = None,
@@ -83,12 +82,14 @@ class OpenArchive(EditableArchive, NameSources):
         """Who said these words, and when. Case, accents and punctuation do not count."""
         from hemicycle.archive.search import search
 
+        if (wanted := _named(sessions)) == ():
+            return []
         return search(
             self._now,
             phrase,
             person=None if person is None else text_of(person),
             party=party,
-            sessions=session_ids(sessions),
+            sessions=wanted or (),
             since=day_of(since),
             until=day_of(until),
             limit=whole(limit) or None,
@@ -101,7 +102,7 @@ class OpenArchive(EditableArchive, NameSources):
         *,
         label: Literal["speaker", "person"] = "speaker",
         official: bool = False,
-        sessions: Sessions = (),
+        sessions: Sessions | None = None,
         since: Day = None,
         until: Day = None,
         progress: ProgressCallback | None = None,
@@ -114,8 +115,8 @@ class OpenArchive(EditableArchive, NameSources):
         check_choice("label", label, ["speaker", "person"])
         for name in limits:
             check_choice("limit on clips", name, ClipKeywords.__annotations__)
-        archive = self._now
-        chosen = archive.select(session_ids(sessions), day_of(since), day_of(until))
+        archive, wanted = self._now, _named(sessions)
+        chosen = [] if wanted == () else archive.select(wanted or (), day_of(since), day_of(until))
         clips = ClipLimits(**limits) if limits else None
         return export(
             archive, chosen, format, Location.of(to), label == "person", progress_to(progress), official, clips
@@ -130,3 +131,8 @@ class OpenArchive(EditableArchive, NameSources):
 
         refuse_half_erased(archive := self._now)
         return write_public_copy(archive, Location.of(to))
+
+
+def _named(sessions: Sessions | None) -> tuple[str, ...] | None:
+    """None stands for all. An empty list, as from a filter that matched nothing, stands for no session."""
+    return None if sessions is None else session_ids(sessions)

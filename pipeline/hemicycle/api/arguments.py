@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import SupportsIndex
 
 from hemicycle.core.progress import Progress
+from hemicycle.core.settings import plain
 from hemicycle.core.spreadsheet.tables import seconds_in
 from hemicycle.errors import UsageError
 
@@ -37,6 +38,7 @@ def progress_to(callback: ProgressCallback | None) -> Progress:
 
 
 def day_of(value: Day) -> date | None:
+    value = plain(value)
     if not isinstance(value, str):
         return value.date() if isinstance(value, datetime) else value
     try:
@@ -46,6 +48,7 @@ def day_of(value: Day) -> date | None:
 
 
 def session_ids(sessions: Sessions) -> tuple[str, ...]:
+    sessions = plain(sessions)
     return (sessions,) if isinstance(sessions, str) else tuple(map(str, sessions))
 
 
@@ -65,4 +68,5 @@ def seconds_of(time: Time) -> float:
 
 def text_of(person: Person) -> str:
     """As on the command line, so that a number that is one person's id and another's official id is refused."""
+    person = plain(person)
     return person if isinstance(person, str) else str(whole(person))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, SupportsIndex
 
 from hemicycle.api.arguments import Person, Sessions, Time, seconds_of, session_ids, text_of, whole
 from hemicycle.archive.reader import Archive
+from hemicycle.core.settings import plain
 from hemicycle.errors import UsageError
 
 if TYPE_CHECKING:
@@ -37,9 +38,9 @@ class EditableArchive(Archive):
         from hemicycle.identity.by_hand import assign, place_of
 
         times = (None if time is None else seconds_of(time) for time in (at, start, end))
-        place = place_of(session, whole(speaker), *times)
+        place = place_of(plain(session), whole(speaker), *times)
         who, official = (None if one is None else text_of(one) for one in (person, official_id))
-        return assign(self.root.uri, name, who, place, party, official, overlap)
+        return assign(self.root.uri, plain(name), who, place, plain(party), official, overlap)
 
     def merge(self, kept: Person, other: Person) -> "Change":
         """Make one person of two."""
@@ -51,7 +52,7 @@ class EditableArchive(Archive):
         """Make the speaker a person of their own."""
         from hemicycle.identity.operations import detach_speaker
 
-        return detach_speaker(self.root.uri, session, operator.index(speaker))
+        return detach_speaker(self.root.uri, plain(session), operator.index(speaker))
 
     def clear_name(self, person: Person) -> "Change":
         from hemicycle.identity.operations import clear_name
@@ -61,22 +62,22 @@ class EditableArchive(Archive):
     def mark_chair(self, session: str, speaker: SupportsIndex, is_chair: bool = True) -> "Change":
         from hemicycle.identity.operations import mark_chair
 
-        return mark_chair(self.root.uri, session, operator.index(speaker), is_chair)
+        return mark_chair(self.root.uri, plain(session), operator.index(speaker), bool(is_chair))
 
     def confirm_turn(self, session: str, at: Time) -> "Change":
         from hemicycle.identity.operations import confirm_turn
 
-        return confirm_turn(self.root.uri, session, *self._turn(session, at))
+        return confirm_turn(self.root.uri, plain(session), *self._turn(session, at))
 
     def delete_turn(self, session: str, at: Time) -> "Change":
         from hemicycle.identity.operations import delete_turn
 
-        return delete_turn(self.root.uri, session, *self._turn(session, at))
+        return delete_turn(self.root.uri, plain(session), *self._turn(session, at))
 
     def split_turn(self, session: str, at: Time) -> "Change":
         from hemicycle.identity.operations import split_turn
 
-        return split_turn(self.root.uri, session, *self._turn(session, at), seconds_of(at))
+        return split_turn(self.root.uri, plain(session), *self._turn(session, at), seconds_of(at))
 
     def history(self) -> "list[HistoryItem]":
         """Every decision, the oldest first."""
@@ -121,5 +122,5 @@ class EditableArchive(Archive):
         from hemicycle.identity.decisions.turn_editor import TurnEditor
         from hemicycle.identity.edit import reading
 
-        turn = TurnEditor(reading(self.root.uri), session).turn_at(seconds_of(at))
+        turn = TurnEditor(reading(self.root.uri), plain(session)).turn_at(seconds_of(at))
         return turn.speaker, turn.span

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from hemicycle.api.arguments import Person, ProgressCallback, Sessions, progress_to, session_ids, text_of
 from hemicycle.archive.reader import Archive
+from hemicycle.core.settings import plain
 from hemicycle.core.storage import Place
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ class NameSources(Archive):
         """Assignments: a name, with a person, a speaker or times. A workbook serves too."""
         from hemicycle.identity.sources.assignments import name_from_assignments
 
-        return name_from_assignments(self.root.uri, os.fspath(path), session)
+        return name_from_assignments(self.root.uri, os.fspath(path), plain(session))
 
     def name_from_list(
         self, path: Place, session: str | None = None, progress: ProgressCallback | None = None
@@ -31,7 +32,7 @@ class NameSources(Archive):
         """An official speaker list: session, name and start."""
         from hemicycle.identity.sources.lists.naming import name_from_list
 
-        return name_from_list(self.root.uri, os.fspath(path), session, progress_to(progress))
+        return name_from_list(self.root.uri, os.fspath(path), plain(session), progress_to(progress))
 
     def name_from_clips(
         self, folder: Place, models: Place | None = None, progress: ProgressCallback | None = None

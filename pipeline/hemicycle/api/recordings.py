@@ -15,7 +15,7 @@ from hemicycle.core.storage import Location, Place
 from hemicycle.errors import UsageError
 from hemicycle.runs.inputs.manifest import MANIFEST_SUFFIXES
 
-Recordable = Place | IO[bytes] | ArrayLike | tuple[ArrayLike, float] | Mapping[str, Any]
+Recordable = Place | IO[bytes] | ArrayLike | tuple[ArrayLike, float] | tuple[float, ArrayLike] | Mapping[str, Any]
 
 _MOST_CHANNELS = 8
 _RATES = (4000, 768_000)
@@ -23,7 +23,9 @@ _RATES = (4000, 768_000)
 
 def as_file(recording: Recordable, sample_rate: float | None, folder: Path) -> Place:
     """Where workers can read the recording. What is in memory is written into `folder`."""
-    if isinstance(recording, bytes):
+    if isinstance(recording, Mapping) and "audio" in recording:  # pyannote's file, or a row of a data set
+        return as_file(recording["audio"], sample_rate, folder)
+    if isinstance(recording, bytes | bytearray):
         recording = io.BytesIO(recording)
     if isinstance(recording, str | os.PathLike) or hasattr(recording, "read"):
         if sample_rate is not None:
@@ -33,8 +35,9 @@ def as_file(recording: Recordable, sample_rate: float | None, folder: Path) -> P
     if isinstance(recording, Mapping):  # as pyannote and Hugging Face's datasets hold sound
         samples = recording.get("waveform", recording.get("array"))
         sample_rate = recording.get("sample_rate", recording.get("sampling_rate", sample_rate))
-    elif isinstance(recording, tuple) and len(recording) == 2 and np.ndim(recording[1]) == 0:
-        samples, sample_rate = recording  # as soundfile, librosa and torchaudio return it
+    elif isinstance(recording, tuple) and len(recording) == 2 and 0 in map(np.ndim, samples):
+        # soundfile, librosa and torchaudio return the rate last, and SciPy and Gradio first.
+        sample_rate, samples = sorted(samples, key=np.ndim)
     return _written(np.asarray(samples), sample_rate, folder)
 
 
@@ -72,7 +75,8 @@ def _written(samples: np.ndarray, sample_rate: float | None, folder: Path) -> Pa
     if not samples.size or not np.isfinite(samples).all():
         raise UsageError("The array is empty, or holds NaN or infinity")
     if samples.dtype not in (np.uint8, np.int16, np.int32):  # those have a full scale of their own in WAV
-        samples = samples.astype(np.float32)
+        silence = samples.mean() if samples.dtype.kind == "u" else 0
+        samples = (samples - silence).astype(np.float32)
         samples /= max(samples.max(), -samples.min(), 1)
     folder.mkdir()
     wavfile.write(folder / "recording.wav", int(sample_rate), samples)

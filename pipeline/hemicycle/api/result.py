@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hemicycle.api.arguments import check_choice
 from hemicycle.api.timeline import timeline_svg
+from hemicycle.archive.labels import one_word
 from hemicycle.core.rows import Array
-from hemicycle.core.storage import Place
+from hemicycle.core.storage import Place, local_path
 from hemicycle.core.wording import clock, counted
 from hemicycle.errors import UsageError
 
@@ -56,15 +56,15 @@ class Diarization:
         return _needed("pandas").DataFrame(getattr(self, rows), columns=(Turn if rows == "turns" else Word)._fields)
 
     def to_annotation(self) -> "Annotation":
-        """For pyannote's metrics and tools, with the labels of `rttm`."""
+        """For pyannote's metrics and tools, with the name and the labels of `rttm`."""
         core = _needed("pyannote.core")
-        annotation = core.Annotation(uri=self.name)
+        annotation = core.Annotation(uri=one_word(self.name))
         for number, turn in enumerate(self.turns):
             annotation[core.Segment(turn.start, turn.end), number] = f"Speaker_{turn.speaker}"
         return annotation
 
     def write_rttm(self, path: Place) -> None:
-        Path(path).write_bytes(self.rttm.encode())
+        local_path(path).write_bytes(self.rttm.encode())
 
     def _repr_svg_(self) -> str:
         return timeline_svg([turn[:3] for turn in self.turns], self.speakers, self.duration)

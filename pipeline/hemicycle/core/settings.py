@@ -118,11 +118,13 @@ def settings_from(choices: Choices, origin: str = "the settings") -> Settings:
 
 
 def plain(value: Any) -> Any:
-    """Paths as text, and NumPy's numbers as Python's own, at any depth."""
+    """Paths as text, and NumPy's and Arrow's scalars as Python's own, at any depth."""
     if isinstance(value, Mapping):
         return {name: plain(inner) for name, inner in value.items()}
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if hasattr(value, "as_py"):
+        return value.as_py()
     return value.item() if getattr(value, "ndim", None) == 0 else value
 
 
