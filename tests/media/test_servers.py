@@ -132,6 +132,19 @@ def test_retry_after_is_obeyed(header, pause, server, monkeypatch):
 
 def test_a_server_that_asks_for_a_long_rest_gets_it(server):
     server.intercept = lambda request: request.answer(503, b"", {"Retry-After": "3600"})
-    with pytest.raises(TransientError, match="3600 s"):
+    with pytest.raises(TransientError, match="left alone for over 60 s"):
         stamp(f"{server.url}/a.mp4")
     assert len(server.requests) == 1
+
+
+def test_a_request_that_the_server_timed_out_is_made_again(server):
+    server.intercept = lambda request: len(server.requests) == 1 and request.answer(408)
+    assert stamp(f"{server.url}/a.mp4") == stamp(f"{server.url}/a.mp4")
+
+
+@pytest.mark.parametrize("answer", [b"", b"\n<!DOCTYPE html><title>Please log in</title>"])
+def test_a_page_or_nothing_in_place_of_a_segment_is_not_silence(answer, server, playlist):
+    recording = probe(f"{server.url}/a.m3u8")
+    server.intercept = lambda request: request.path == "/a2.ts" and request.answer(200, answer)
+    with pytest.raises(TransientError, match=r"its part a2\.ts"):
+        read_sound(recording, 5, 15)

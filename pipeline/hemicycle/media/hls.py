@@ -104,6 +104,8 @@ def open_part(address: str) -> Iterator[File]:
     """`open_file`, with the part's name in the message of a fault."""
     try:
         with open_file(address) as file:
+            if not file.size and is_web(address):
+                raise TransientError("the server sent nothing")
             yield file
     except StorageFault:
         raise

@@ -1,6 +1,7 @@
 """Ranges of a file on a web server. No message or chained error from here holds the address, which may be secret."""
 
 import os
+import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -24,6 +25,8 @@ PATIENCE_SECONDS = 120  # with no length stated
 LARGEST_UNSTATED = 16 << 30
 LONGEST_DOWNLOAD_SECONDS = 1800  # with a length, at the pace so far
 _PIECE = 1 << 14  # a second of a radio stream
+_WORTH_RETRYING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)  # besides the server's own errors
+_PAGE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|head|\?xml)")
 
 T = TypeVar("T")
 
@@ -41,6 +44,8 @@ class WebFile:
         )
         if any(name.lower().startswith("icy-") for name in headers) and not self._ranges:
             raise BadInput("it is a live stream; record it to a file first")
+        if _PAGE.match(self.head):  # a login or error page may come with status 200, and would decode as silence
+            raise TransientError("the server answered with a web page, which is not a sound or video recording")
         self.version = headers.get("ETag") or headers.get("Last-Modified", "")
         length = _total(headers["Content-Range"]) if self._ranges else headers.get("Content-Length", "")
         is_stated = length.isdigit() and "Content-Encoding" not in headers
@@ -152,10 +157,10 @@ def _get(address: str, byte_range: str | None, receive: Callable[[requests.Respo
             cause = "the server did not answer in time" if "timed out" in str(error) else "the connection failed"
             continue
         cause = f"the server answered {status} {responses.get(status, '')}".strip()
-        if status < HTTPStatus.INTERNAL_SERVER_ERROR and status != HTTPStatus.TOO_MANY_REQUESTS:
+        if status < HTTPStatus.INTERNAL_SERVER_ERROR and status not in _WORTH_RETRYING:
             break
         if (asked := _retry_after(reply)) > LONGEST_WAIT_SECONDS:
-            raise TransientError(f"{cause}, and asks to be left alone for {asked:.0f} s")
+            raise TransientError(f"{cause}, and asks to be left alone for over {LONGEST_WAIT_SECONDS} s")
     raise TransientError(cause)
 
 
