@@ -41,3 +41,17 @@ def test_the_time_zone_can_be_chosen(archive):
 def test_the_files_that_macos_leaves_are_passed_over(archive):
     (archive.root / "turns/._part-00000.parquet").write(b"\x00\x05\x16\x07")
     assert query(archive, "SELECT count(*) AS turns FROM turns").to_pylist() == [{"turns": 0}]
+
+
+def test_attaching_a_database_looks_for_no_installed_extension(archive, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    [build] = query(archive, "SELECT version() AS version, platform FROM pragma_platform()").to_pylist()
+    installed = tmp_path / ".duckdb/extensions" / build["version"] / build["platform"]
+    attach = f"ATTACH '{tmp_path}/members.db' (TYPE sqlite)"
+    with pytest.raises(UsageError) as without_it:
+        query(archive, attach)
+    installed.mkdir(parents=True)
+    (installed / "sqlite_scanner.duckdb_extension").write_bytes(bytes(2000))
+    with pytest.raises(UsageError) as with_it:
+        query(archive, attach)
+    assert str(with_it.value) == str(without_it.value)

@@ -1,8 +1,10 @@
 """SQL over an archive's tables, with DuckDB."""
 
 import glob
+import os
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import duckdb
@@ -20,7 +22,7 @@ Files = dict[str, dict[str, tuple[int, int]]]
 _TRIES = 10
 _SEALED: dict[str, Any] = dict.fromkeys(
     ["autoinstall_known_extensions", "autoload_known_extensions", "python_enable_replacements"], False
-)
+) | {"extension_directory": os.devnull}  # ATTACH would load an installed one all the same
 
 
 def query(archive: Archive, sql: str) -> pa.Table:
@@ -64,7 +66,7 @@ def _read_once(archive: Archive, files: Files, sql: str, read: Callable[[duckdb.
         tempfile.TemporaryDirectory() as spill,
         duckdb.connect(config=_SEALED | {"temp_directory": spill}) as connection,
     ):
-        if any(part.type == duckdb.StatementType.LOAD for part in connection.extract_statements(sql)):
+        if any(map(_loads_extension, connection.extract_statements(sql))):
             raise UsageError("Queries cannot install or load extensions; open the tables in DuckDB itself")
         connection.execute("SET TimeZone = 'UTC'; SET allowed_configs = ['TimeZone']; SET lock_configuration = true")
         for table in PUBLIC_TABLES:
@@ -78,6 +80,12 @@ def _read_once(archive: Archive, files: Files, sql: str, read: Callable[[duckdb.
             connection.execute(f"CREATE VIEW {view} AS {definition}")
         answer = connection.sql(sql)
         return None if answer is None else read(answer)
+
+
+def _loads_extension(statement: duckdb.Statement) -> bool:
+    with suppress(ValueError):  # the client has no name for some kinds, such as UPDATE EXTENSIONS
+        return statement.type == duckdb.StatementType.LOAD
+    return False
 
 
 def _stored(
