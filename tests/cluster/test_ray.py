@@ -16,6 +16,8 @@ from hemicycle.core.storage import Location
 from tests.cluster.archives import results, stored_chunks, upload
 from tests.cluster.processes import HEMICYCLE, QUICKLY, ROOT, free_port, only_error
 from tests.cluster.servers import ray_nodes
+from tests.made_up import command
+from tests.media.serving import serving
 
 pytestmark = pytest.mark.cluster
 
@@ -136,3 +138,9 @@ def test_ray_accepts_the_configuration_for_ones_own_machines():
     validate_config(config)
     assert config["max_workers"] == 2
     assert "ssh_private_key" in config["auth"]  # Ray gives the head no key otherwise
+
+
+def test_another_server_at_the_address_is_not_said_to_want_a_token(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with serving(tmp_path) as server:
+        assert "not a Ray dashboard" in command("submit", "--list", "--address", server.url, status=2).stderr

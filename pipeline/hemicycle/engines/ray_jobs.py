@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from http import HTTPStatus
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -50,12 +51,14 @@ class Jobs:
         for talker in _TALKATIVE_LOGGERS:
             logging.getLogger(talker).setLevel(logging.ERROR)
         try:  # Ray asks for a token before it looks whether anyone is there
-            requests.head(self.address, timeout=_CONNECT_SECONDS)
+            answer = requests.get(f"{self.address.rstrip('/')}/api/version", timeout=_CONNECT_SECONDS)
         except requests.RequestException as error:
             raise UsageError(
                 f"The Jobs API at {self.address} cannot be used: nothing answers there. Is the cluster running, and "
                 "is the tunnel to its dashboard open?"
             ) from error
+        if answer.status_code == HTTPStatus.NOT_FOUND:
+            raise UsageError(f"What answers at {self.address} is not a Ray dashboard; check the address and its port")
         # Ray lets its variables win over the address that it is given.
         with self._explained(), patch.dict(os.environ, RAY_API_SERVER_ADDRESS=self.address):
             self._client = JobSubmissionClient(self.address)
