@@ -112,6 +112,6 @@ def over_small_disk(folder):
 
 
 def only_error(output):
-    errors = [line for line in output.splitlines() if re.match(r"Error:|\S+ Failed:", line)]
+    errors = [line for line in output.splitlines() if re.match(r"(\S+ )?Error:|\S+ Failed:", line)]
     assert len(errors) == 1, output
     return errors[0]

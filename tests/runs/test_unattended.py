@@ -46,3 +46,20 @@ def test_a_deleted_file_leaves_the_failures_and_one_on_a_missing_volume_stays(ru
     assert run(tmp_path / "in").failures == []
     listed = open_archive(tmp_path / "archive").failures["source"].to_pylist()
     assert listed == [f"{tmp_path}/other/d.mp4", f"{tmp_path}/volume/c.mp4"]
+
+
+def test_a_row_that_is_mended_or_removed_leaves_the_failures(run, excerpt, tmp_path):
+    excerpt(tmp_path / "may/good.wav", seconds=3)
+    (tmp_path / "bad.mp4").touch()
+    (tmp_path / "list.csv").write_text("source\nmya/good.wav\nbad.mp4\n")
+    (tmp_path / "other.csv").write_text("source\njune/late.wav\n")
+    assert len(run(tmp_path / "list.csv", tmp_path / "other.csv").failures) == 3
+    assert len(run(retry_failed=True).failures) == 3
+    (tmp_path / "list.csv").write_text("source\nmay/good.wav\n")
+    assert run(tmp_path / "list.csv").done == ["good"]
+    assert open_archive(tmp_path / "archive").failures["source"].to_pylist() == [f"{tmp_path}/june/late.wav"]
+
+
+def test_the_error_that_ends_a_command_has_its_time(tmp_path):
+    line = command("run", tmp_path / "nothing", "--out", tmp_path / "archive", status=2).stderr
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ Error: .*nothing does not exist\n", line)

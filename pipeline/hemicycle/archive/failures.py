@@ -17,6 +17,7 @@ class Failure:
     address: str
     stamp: str  # of the file and the settings: a bad file is tried again when this changes
     since: datetime | None = field(default=None, compare=False)  # the first run in a row that failed in this way
+    found_in: str | None = None  # as `Input.found_in`
     new: bool = field(default=False, compare=False)  # no earlier run reported it; not stored
 
     def __str__(self) -> str:

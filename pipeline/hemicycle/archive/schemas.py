@@ -81,6 +81,7 @@ _COLUMNS = {
         ("since", pa.timestamp("us", "UTC")),
         ("address", _TEXT),
         ("stamp", _TEXT),
+        ("found_in", _TEXT),
     ],
     FOUND_TURNS: _TURN,
     RECORDED_SPEECHES: [*_SPEECH, ("decision", _COUNT)],

@@ -11,6 +11,7 @@ import click
 
 from hemicycle.cli.start_up import keep_arrow_from_pandas
 from hemicycle.core.addresses import readable, redact
+from hemicycle.core.progress import log
 from hemicycle.errors import HemicycleError, ModelRefused, UsageError
 
 # Each is a module of this package, with a click command of the same name.
@@ -55,12 +56,12 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except ModelRefused as refusal:
-            click.echo(f"Error: {refusal.cause}. Nothing was written.", err=True)
+            log.error("Error: %s. Nothing was written.", refusal.cause)
             for option, meaning in refusal.remedies.items():
                 click.echo(f"To go on with {meaning}:\n  {ctx.meta['typed']} {option}", err=True)
             ctx.exit(2)
         except (HemicycleError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+            log.error("Error: %s", error)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
 
@@ -86,7 +87,6 @@ def main(context: click.Context) -> None:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):  # Windows writes to files in a code page that lacks many letters
         sys.stdout.reconfigure(errors="backslashreplace")
-    log = logging.getLogger("hemicycle")
     log.handlers = [_StandardError()]
     log.setLevel(logging.INFO)
     if not context.meta["wants_help"]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-_INTERNAL = ("address", "stamp")  # a failure's digests
+_INTERNAL = ("address", "stamp", "found_in")  # a failure's digests
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 

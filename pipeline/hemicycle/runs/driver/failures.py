@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,14 +11,16 @@ from hemicycle.archive.reader import Archive
 from hemicycle.archive.writer import Writer
 from hemicycle.core.addresses import is_web, readable, redact
 from hemicycle.core.storage import Location, Place
+from hemicycle.runs.inputs.manifest import Input
 
 
 class FailureLog:
-    """What earlier runs reported, less the files that have been deleted since."""
+    """What earlier runs reported, less the files that have since been deleted or taken out of their manifest."""
 
     def __init__(self, archive: Archive, places: Sequence[Place]) -> None:
         self._reported = read_failures(archive)
         self._began = datetime.now(UTC)
+        self._found_in = {address: failure.found_in for address, failure in self._reported.items()}
         folders = [place.uri for place in map(Location.of, _stored(places))]
         self.standing = {
             address: failure for address, failure in self._reported.items() if not is_deleted(failure.source, folders)
@@ -28,13 +31,23 @@ class FailureLog:
         places = {redact(source) for source in sources}
         self.standing = {address: fault for address, fault in self.standing.items() if fault.source not in places}
 
+    def searched(self, inputs: Sequence[Input]) -> None:
+        """These are all that their folders and manifests hold now, so earlier failures from there no longer stand."""
+        found_in = {item.address: item.found_in for item in inputs if item.found_in}
+        self._found_in |= found_in
+        places = set(found_in.values())
+        self.standing = {address: fault for address, fault in self.standing.items() if fault.found_in not in places}
+
     def listed(self, failures: Failures) -> list[Failure]:
         """This run's failures, with the new ones first."""
-        marked = told_apart(failures, self._reported, self._began)
-        return sorted(marked.values(), key=lambda failure: (not failure.new, failure.source))
+        return sorted(self._marked(failures).values(), key=lambda failure: (not failure.new, failure.source))
 
     def save(self, archive: Writer, failures: Failures) -> None:
-        write_failures(archive, self.standing | told_apart(failures, self._reported, self._began))
+        write_failures(archive, self.standing | self._marked(failures))
+
+    def _marked(self, failures: Failures) -> Failures:
+        placed = {address: replace(one, found_in=self._found_in.get(address)) for address, one in failures.items()}
+        return told_apart(placed, self._reported, self._began)
 
 
 def is_deleted(source: str, folders: Sequence[str] = ()) -> bool:

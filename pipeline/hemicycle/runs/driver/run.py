@@ -72,6 +72,7 @@ def _work(
     erase_features(archive, engine)
 
     failures = FailureLog(archive, request.inputs)
+    failures.searched(inputs)
     inputs = inputs or to_retry(request, failures.standing)
     planned = plan_run(request, inputs, archive, engine, progress)
     scope = Scope(request, planned, archive)

@@ -4,8 +4,10 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from hemicycle.archive.entry import digest
 from hemicycle.archive.header import HEADER
 from hemicycle.core.addresses import is_web, readable, redact
 from hemicycle.core.progress import log
@@ -41,10 +43,11 @@ def _inputs_at(place: str) -> list[Input]:
         inputs = read_manifest(location)
     else:
         # A link keeps its own name, which is the one that the user chose.
-        inputs = [Input(str(Location.of(Path(place).parent) / Path(place).name) if location.is_local else location.uri)]
+        return [Input(str(Location.of(Path(place).parent) / Path(place).name) if location.is_local else location.uri)]
     if not inputs:
         raise UsageError(f"{place} holds no audio or video files")
-    return inputs
+    found_in = digest(location.uri)
+    return [replace(item, found_in=found_in) for item in inputs]
 
 
 def _recordings_in(folder: Location) -> list[str]:

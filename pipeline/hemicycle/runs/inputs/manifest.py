@@ -37,6 +37,7 @@ class Input:
     started_at: datetime | None = None
     extra: dict[str, str] = field(default_factory=dict)
     listed: bool = False  # by a manifest, whose details then replace the stored ones
+    found_in: str | None = None  # a digest of the folder or manifest that led to it
 
     @property
     def address(self) -> str:
