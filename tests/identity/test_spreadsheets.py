@@ -120,3 +120,18 @@ def test_a_damaged_workbook_is_named(content, tmp_path):
     (tmp_path / "list.xlsx").write_bytes(content)
     with pytest.raises(UsageError, match=r"list\.xlsx is damaged"):
         read_rows(tmp_path / "list.xlsx", {"name": []}, ["name"])
+
+
+def test_a_cell_merged_down_counts_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in (["Name", "Party", "Term"], [None, None, "from"], ["A", "Green"], ["B"], ["C"]):
+        book.active.append(cells)
+    for merged in ("A1:A2", "B1:B2", "B3:B4", "F3:F9"):
+        book.active.merge_cells(merged)
+    book.save(tmp_path / "members.xlsx")
+    rows = read_rows(tmp_path / "members.xlsx", {"name": [], "party": []}, ["name"])
+    assert [(row.cells["name"], row.cells.get("party")) for row in rows] == [
+        ("A", "Green"),
+        ("B", "Green"),
+        ("C", None),
+    ]

@@ -5,8 +5,12 @@ import csv
 import io
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from hemicycle.errors import UsageError
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
@@ -36,12 +40,13 @@ def sheets(data: bytes, name: str) -> list[Lines]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        tells_merges = not name.lower().endswith(".ods")
         shown = [
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            book.get_sheet_by_name(sheet.name, load_merged_cells=tells_merges)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
-        return [_lines(sheet.to_python(skip_empty_area=False), f"{name}, sheet {sheet.name}") for sheet in shown]
+        return [_lines(_cells(sheet, tells_merges), f"{name}, sheet {sheet.name}") for sheet in shown]
     except CalamineError as error:
         raise UsageError(f"{name} is damaged, has a password, or is not a workbook: {error}") from error
 
@@ -54,6 +59,15 @@ def cell_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"  # as spreadsheets show it: 7 for 7.0, and 0.3 for 0.1 + 0.2
     return "" if value is None else str(value)
+
+
+def _cells(sheet: "CalamineSheet", tells_merges: bool) -> list[list]:
+    """A cell that is merged down several rows, as a day or a party often is, counts for each of them."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if tells_merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _lines(rows: list[list], place: str) -> Lines:

@@ -117,6 +117,7 @@ def rows_below(
         values = ["" if _NO_VALUE.fullmatch(cell) else re.sub(*UNGUARD, cell) for cell in map(str.strip, cells)]
         filled = list(filter(None, values))
         is_header = all(_plain(value) == heading for value, heading in zip(values, plain_header, strict=False))
+        is_header |= not rows and _continues_header(values, plain_header, names)
         is_units = not rows and all(map(_UNIT.fullmatch, filled))
         is_footer = filled and _NOT_DATA.fullmatch(filled[0]) and len(filled) < max(len(header), 2)
         if not filled or is_header or is_units or is_footer:
@@ -131,6 +132,13 @@ def rows_below(
             raise row.error(f"{missing[0]} is empty")
         rows.append(row)
     return rows
+
+
+def _continues_header(values: Sequence[str], plain_header: Sequence[str], names: Sequence[str | None]) -> bool:
+    """Whether the known columns hold only headings that are merged down into this row, and units."""
+    known = [(value, heading) for value, heading, name in zip(values, plain_header, names, strict=False) if name]
+    others = [value for value, heading in known if _plain(value) != heading]
+    return len(others) < len(known) and all(map(_UNIT.fullmatch, filter(None, others)))
 
 
 def _decimal_mark(rows: Sequence[Row], separator: str) -> str | None:
