@@ -93,7 +93,7 @@ def test_names_that_are_not_utf_8_get_a_message(tmp_path):
 
 def test_a_workbook_is_a_manifest(tmp_path):
     book = openpyxl.Workbook()
-    for cells in (["File", "Session", "Date"], ["may\\a.wav", 41, date(2024, 2, 1)], ["C:\\rec\\b.wav"]):
+    for cells in (["File", "Session", "Date"], ["may\\a.wav", 41, date(2024, 2, 1)], ['"C:\\rec\\b.wav"']):
         book.active.append(cells)
     book.save(tmp_path / "manifest.xlsx")
     first, second = discover([tmp_path / "manifest.xlsx"])

@@ -226,3 +226,11 @@ def test_an_unclear_manifest_is_refused_before_anything_is_written(run, tmp_path
     with pytest.raises(UsageError, match=message):
         run(tmp_path / "list.csv")
     assert not (tmp_path / "archive").exists()
+
+
+def test_a_manifests_links_still_lead_to_their_page(tmp_path):
+    (tmp_path / "list.csv").write_text(
+        "path,page,note\na.wav,https://tv.test/watch?v=7&sig=x,See https://u:p@tv.test/a\n"
+    )
+    [item] = read_manifest(Location.of(tmp_path / "list.csv"))
+    assert item.extra == {"page": "https://tv.test/watch?v=7", "note": "See https://tv.test/a"}

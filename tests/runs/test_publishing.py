@@ -19,7 +19,8 @@ def archive(run, excerpt, toy_voice_model, tmp_path):
     excerpt(secret / "a.wav", 0, 8), excerpt(secret / "b.wav", 30, 8)
     (secret / "bad.mp4").touch()
     (secret / "list.csv").write_text(
-        f"source,master,page\na.wav,{secret}/a.mxf,{SIGNED}\nb.wav,D:\\backroom\\b.mxf,\nbad.mp4,,\n"
+        f"source,master,page\na.wav,{secret}/a.mxf,{SIGNED}\nbad.mp4,,\n"
+        f"b.wav,D:\\backroom\\b.mxf,Cut from {secret}/day.mxf (\\\\nas\\backroom\\day.mxf) and/or 1 /2/2024\n"
     )
     run(secret / "list.csv", settings={"voice_model": shutil.copy(toy_voice_model, secret)})
     (secret / "names.csv").write_text("session,speaker,name\na,1,Member 1\n")
@@ -42,6 +43,7 @@ def test_the_copy_has_the_results_and_no_paths_or_biometrics(archive, tmp_path, 
     assert copy.table("turns", ["a", "b"]) == Archive(archive).turns
     assert copy.sessions["source"].to_pylist() == ["a.wav", "b.wav"]
     assert dict(copy.sessions["extra"][0].as_py()) == {"master": "a.mxf", "page": "https://parliament.test/a"}
+    assert dict(copy.sessions["extra"][1].as_py())["page"] == "Cut from day.mxf (day.mxf) and/or 1 /2/2024"
     assert "Member 1" in command("query", public, "FROM time_by_person").stdout
     assert "backroom" not in contents(public)
     assert not {"private", "state", "failures"} & {path.name for path in public.iterdir()}

@@ -23,6 +23,7 @@ _LEFT_OUT = ("failures",)  # of use only to whoever has the files
 # Tables whose text may come from the user's own file names, manifests and registers, and not from a recording.
 _WITH_PLACES = ("sessions", "speakers", "people")
 _PLACE = re.compile(r"~?/|[A-Za-z]:[/\\]|\\\\|(?i:s3|file|smb|nfs)://")
+_FOLDERS_IN_TEXT = re.compile(rf"""(?<=[\s"'(])(?:{_PLACE.pattern})(?!\d+/)(?:[^\s/\\]+[/\\])+""")
 
 
 def write_public_copy(archive: Archive, folder: Location) -> dict[str, int]:
@@ -79,7 +80,7 @@ def _public(column: str, text: str) -> str:
     """A source, and any other path, is cut down to the file's name. Other links stay, less their secrets."""
     if column == "source" or _PLACE.match(text):
         return re.split(r"[/\\]", redact(text).rstrip("/\\"))[-1]
-    return without_secrets(text)
+    return _FOLDERS_IN_TEXT.sub("", without_secrets(text))
 
 
 def _without_paths(recipe: Recipe) -> Recipe:

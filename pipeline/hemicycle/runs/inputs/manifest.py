@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hemicycle.archive.entry import digest
+from hemicycle.archive.links import without_secrets
 from hemicycle.core.addresses import is_web, redact
 from hemicycle.core.spreadsheet.dates import read_moments
 from hemicycle.core.spreadsheet.sheets import TABLE_SUFFIXES, cell_text
@@ -63,7 +64,7 @@ def read_manifest(manifest: Location) -> list[Input]:
             row.cells["source"],
             row.cells.get("session"),
             moment and moment.replace(tzinfo=moment.tzinfo or _zone(row)),
-            {heading: redact(value) for heading, value in row.extra.items()},
+            {heading: without_secrets(value) for heading, value in row.extra.items()},
             listed=True,
         )
         for row, moment in zip(rows, read_moments(rows, "started_at"), strict=True)
@@ -105,6 +106,7 @@ def _parquet_rows(manifest: Location) -> list[Row]:
 
 def _resolved(source: str, manifest: Location) -> str:
     """Relative paths start from the manifest's folder."""
+    source = re.sub(r'^"(.+)"$', r"\1", source)  # as Windows's "Copy as path" gives it
     if is_web(source):
         return source
     if "://" in source:
