@@ -17,7 +17,7 @@ class Failure:
     address: str
     stamp: str  # of the file and the settings: a bad file is tried again when this changes
     since: datetime | None = field(default=None, compare=False)  # the first run in a row that failed in this way
-    found_in: str | None = None  # as `Input.found_in`
+    found_in: str | None = field(default=None, compare=False)  # as `Input.found_in`
     new: bool = field(default=False, compare=False)  # no earlier run reported it; not stored
 
     def __str__(self) -> str:
@@ -42,6 +42,6 @@ def read_failures(archive: Archive) -> Failures:
 
 
 def write_failures(archive: Writer, failures: Failures) -> None:
-    if failures != read_failures(archive):
-        ordered = sorted(failures.values(), key=lambda failure: failure.source)
-        archive.write_part("failures", FIRST_PART, table_of("failures", map(asdict, ordered)))
+    ordered = sorted(failures.values(), key=lambda failure: (failure.source, failure.address))
+    if (rows := table_of("failures", map(asdict, ordered))) != archive.table("failures"):
+        archive.write_part("failures", FIRST_PART, rows)
