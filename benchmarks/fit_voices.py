@@ -36,7 +36,6 @@ _STEPS = {
     "leniency": 0.03,
     "member": 0.06,
     "neighbours": 0.06,
-    "change_cost": 1.0,
     "new_voice_cost": 1.5,
 }
 _CHANNEL_STEPS = {"channel_allowance": 0.25, "channel_similarity": 0.2}

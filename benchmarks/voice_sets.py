@@ -11,10 +11,11 @@ import numpy as np
 from benchmarks.harness import BENCH, CAMPPLUS, MADE
 from benchmarks.rooms import rooms
 from hemicycle.audio.extractor import SpeechExtractor, find_segments
-from hemicycle.audio.segments import SEGMENTS_VERSION, Segments
+from hemicycle.audio.segments import SEGMENTS_VERSION, DoubtfulSegments, Segments
 from hemicycle.audio.voice_models import VoiceModel, choose_voice_model, voice_model
 from hemicycle.core.flsd import Projection
 from hemicycle.core.labelling import Turns
+from hemicycle.core.rows import Features
 from hemicycle.diarization import voice as voices
 from hemicycle.media.audio import read_sound
 from hemicycle.media.channels import with_channel
@@ -77,5 +78,6 @@ def _segments(name: str, rttm: Path, model: str) -> Segments:
             for start in np.arange(0, end, _CHUNK_SECONDS).tolist()
         ]
         kept.parent.mkdir(parents=True, exist_ok=True)
-        np.savez(kept, **Segments.join(chunks).columns())
-    return Segments(**np.load(kept))
+        kept.write_bytes(Features.join(Features(*tables) for tables in chunks).to_bytes())
+    features = Features.from_bytes(kept.read_bytes())
+    return voices.with_confirmed(features[Segments], features[DoubtfulSegments], model_called(model).calibration)

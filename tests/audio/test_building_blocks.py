@@ -47,12 +47,13 @@ def test_cepstra_are_the_cosine_transform_without_the_energy(spectra):
 @pytest.mark.parametrize("seed", range(10))
 def test_viterbi_finds_the_best_of_all_paths(seed):
     rng = np.random.default_rng(seed)
-    scores, costs = rng.normal(size=(6, 3)), rng.uniform(0, 2, 6)
+    scores, costs, entries = rng.normal(size=(6, 3)), rng.uniform(0, 1, 6), rng.uniform(0, 1, 3)
 
     def worth(path):
-        return scores[range(6), path].sum() - costs[1:] @ (np.diff(path) != 0)
+        changes = np.diff(path, prepend=-1) != 0
+        return scores[range(6), path].sum() - costs[1:] @ changes[1:] - entries[list(path)] @ changes
 
-    assert tuple(viterbi(scores, costs)) == max(product(range(3), repeat=6), key=worth)
+    assert tuple(viterbi(scores, costs, entries)) == max(product(range(3), repeat=6), key=worth)
 
 
 def test_the_rewritten_voice_model_agrees_with_onnx_runtime(campplus, spectra):

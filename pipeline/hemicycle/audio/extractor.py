@@ -8,7 +8,7 @@ import numpy as np
 from hemicycle.audio.conditioning import conditioned
 from hemicycle.audio.cutting import cut
 from hemicycle.audio.segmentation import LOCAL_SPEAKERS, WINDOW_SAMPLES, WINDOW_STEPS, classify_frames, local_speakers
-from hemicycle.audio.segments import SEGMENTS_VERSION, Segments
+from hemicycle.audio.segments import SEGMENTS_VERSION, DoubtfulSegments, Segments
 from hemicycle.audio.spectrum import FRAME_SECONDS, STEP_SECONDS, loudness
 from hemicycle.audio.steady import embedded
 from hemicycle.audio.voice_models import VoiceModel
@@ -43,19 +43,23 @@ class SpeechExtractor(Extractor):
         self.voice.embed([self.voice.features(hiss)], models)
 
     def extract(self, source: ChunkInput) -> Sequence[Rows]:
-        return [find_segments(source.samples, source.chunk.start, self.voice, source.models)]
+        return find_segments(source.samples, source.chunk.start, self.voice, source.models)
 
 
-def find_segments(samples: Array, start: float, voice: VoiceModel, models: ModelFiles) -> Segments:
+def find_segments(
+    samples: Array, start: float, voice: VoiceModel, models: ModelFiles
+) -> tuple[Segments, DoubtfulSegments]:
     """The segments of sound that begins at `start`. Each window is taken alone, so chunks leave no trace."""
     firsts = [first for first in range(0, len(samples), WINDOW_SAMPLES) if samples[first:][:WINDOW_SAMPLES].any()]
     windows = [_window(samples, first) for first in firsts]
     classes = classify_frames(windows, models[hub.SPEECH.sha256])
-    rows, spectra = [], []
+    rows, spectra, voiced = [], [], []
     for first, window, log_probabilities in zip(firsts, windows, classes, strict=True):
         number = round(start / GRID_SECONDS) + first // WINDOW_SAMPLES
         spectrum = voice.features(np.pad(window, _MARGIN_SAMPLES, "reflect"))
-        audible = local_speakers(log_probabilities, spectrum)[: (len(samples) - first) // _STEP_SAMPLES]
+        audible, is_voice = local_speakers(log_probabilities, spectrum)
+        audible = audible[: (len(samples) - first) // _STEP_SAMPLES]
+        voiced.extend(number * LOCAL_SPEAKERS + np.flatnonzero(is_voice))
         alone = audible & (audible.sum(1, keepdims=True) == 1)
         for begin, end, who in cut(audible, loudness(spectrum[: len(audible)])):
             steps, clear = spectrum[begin:end], alone[begin:end, who]
@@ -65,7 +69,9 @@ def find_segments(samples: Array, start: float, voice: VoiceModel, models: Model
     begins, ends, local, heard = np.array(rows, int).reshape(-1, 4).T
     no_voices = np.ones(len(rows)), np.empty((len(rows), 0), np.float32)
     segments = Segments(begins * STEP_SECONDS, ends * STEP_SECONDS, local, heard * STEP_SECONDS, *no_voices)
-    return embedded(segments, spectra, voice, models) if rows else segments
+    segments = embedded(segments, spectra, voice, models) if rows else segments
+    sure = np.isin(segments.local, voiced)
+    return segments[sure], DoubtfulSegments(**segments[~sure].columns())
 
 
 def _window(samples: Array, first: int) -> Array:

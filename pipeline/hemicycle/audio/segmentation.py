@@ -35,8 +35,8 @@ def classify_frames(windows: Iterable[Array], model: ModelFile) -> list[Array]:
     return [output.take(nearest, axis=0, mode="clip") for output in outputs]
 
 
-def local_speakers(log_probabilities: Array, spectrum: Array) -> Array:
-    """Whether each local speaker is audible in each step of one window: (WINDOW_STEPS, LOCAL_SPEAKERS).
+def local_speakers(log_probabilities: Array, spectrum: Array) -> tuple[Array, Array]:
+    """For one window, whether each local speaker is audible in each step, and whether each is surely a voice.
 
     The number of speakers is decided before who they are, so that doubt between two speakers never counts as silence.
     """
@@ -54,7 +54,7 @@ def local_speakers(log_probabilities: Array, spectrum: Array) -> Array:
     voiced = [steps.any() and is_voice(steps) for steps in audible.T]
     # Beside a voice, a second local speaker is far more often a faint voice than a crowd.
     likely = [any(voiced) and steps.any() and silence[steps].mean() < _MOST_SILENCE for steps in audible.T]
-    return audible & np.logical_or(voiced, likely)
+    return audible, np.logical_or(voiced, likely)
 
 
 def _modulation(spectrum: Array, steps: Array) -> float:

@@ -1,10 +1,10 @@
-"""The table of speech segments and their speaker embeddings."""
+"""The tables of speech segments and their speaker embeddings."""
 
 from dataclasses import dataclass
 
 from hemicycle.core.rows import Array, Rows
 
-SEGMENTS_VERSION = 9  # raised whenever stored segments would differ
+SEGMENTS_VERSION = 10  # raised whenever stored segments would differ
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,3 +17,9 @@ class Segments(Rows):
     heard: Array  # seconds in which nobody else speaks
     share: Array  # of those seconds, the share that was embedded; under 1 only in steady speech
     voice: Array  # (n, d) speaker embeddings
+
+
+class DoubtfulSegments(Segments):
+    """Sound that may be murmur or music. It counts as speech only if it has the voice of one of the speakers."""
+
+    stored_as = "doubtful_segments"

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from hemicycle.audio.extractor import SpeechExtractor
-from hemicycle.audio.segments import Segments
+from hemicycle.audio.segments import DoubtfulSegments, Segments
 from hemicycle.audio.voice_models import MFCC, VoiceModel, choose_voice_model, voice_model
 from hemicycle.core.flsd import Projection, Scatter
 from hemicycle.core.labelling import Labelling, Turns
@@ -54,11 +54,12 @@ class FusedMethod(Method):
         return replace(self.settings, speakers=None, min_speakers=None, max_speakers=None)
 
     def thread(self, features: Features) -> dict[str, Scatter]:
+        speech = self._speech(features)
         if Bounds in features:
             from hemicycle.diarization.picture import session
 
-            return session.thread(features, self.voice_calibration, self.faces.calibration)
-        return {"voice": voices.scatter(features[Segments], self.voice_calibration)} if _has_speech(features) else {}
+            return session.thread(features, speech, self.voice_calibration, self.faces.calibration)
+        return {"voice": voices.scatter(speech, self.voice_calibration)} if speech else {}
 
     def fit(self, scatters: Mapping[str, Scatter]) -> dict[str, Projection]:
         projections = {"voice": voices.fit(scatters["voice"], self.voice_calibration)} if "voice" in scatters else {}
@@ -67,16 +68,18 @@ class FusedMethod(Method):
         return projections
 
     def label(self, features: Features, projections: Mapping[str, Projection]) -> Labelling:
-        count = self.settings.speakers
+        speech, count = self._speech(features), self.settings.speakers
         if Bounds in features:
             from hemicycle.diarization.picture import session
 
-            return session.label(features, projections, self.voice_calibration, self.faces.calibration, count)
-        if not _has_speech(features):
+            return session.label(features, speech, projections, self.voice_calibration, self.faces.calibration, count)
+        if not speech:
             return Labelling(Turns.empty())
-        heard = voices.Voices.of(features[Segments], self.voice_calibration, projections.get("voice"))
+        heard = voices.Voices.of(speech, self.voice_calibration, projections.get("voice"))
         return voices.labelling(heard, heard.cluster(count), count)
 
-
-def _has_speech(features: Features) -> bool:
-    return Segments in features and len(features[Segments]) > 0
+    def _speech(self, features: Features) -> Segments | None:
+        """None without sound."""
+        if DoubtfulSegments in features:
+            return voices.with_confirmed(features[Segments], features[DoubtfulSegments], self.voice_calibration)
+        return features[Segments] if Segments in features else None

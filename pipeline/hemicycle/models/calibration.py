@@ -31,7 +31,6 @@ class Evidence:
     drift: float  # the variance that no length of speech averages away
     member: float  # the midpoint between a segment and a speaker
     neighbours: float  # the similarity above which neighbours in time are joined before any others
-    change_cost: float  # log odds against a change of speaker, without a pause, that the segmentation model missed
     new_voice_cost: float  # log odds against there being one more speaker
     missing_voice: float  # log odds that a given count, if it is higher than the one found, adds for halving a speaker
     echo: float  # log odds against a second voice in an overlapped segment, which may be the talker's echo
@@ -85,8 +84,7 @@ CAMPPLUS = VoiceCalibration(
         drift=0.5,
         member=0.38,
         neighbours=0.75,
-        change_cost=2.5,
-        new_voice_cost=4.0,
+        new_voice_cost=3.0,
         missing_voice=6.0,
         echo=2.0,
         unknown_heckler=2.8,
@@ -123,7 +121,6 @@ CEPSTRA = VoiceCalibration(
         drift=0.5,
         member=0.35,
         neighbours=0.55,
-        change_cost=2.5,
         new_voice_cost=2.5,
         missing_voice=2.0,
         echo=2.5,

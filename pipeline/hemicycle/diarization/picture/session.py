@@ -20,11 +20,13 @@ from hemicycle.video.face_calibration import FaceCalibration
 from hemicycle.video.tracks import TrackedVideo, assemble
 
 
-def thread(features: Features, calibration: VoiceCalibration, faces: FaceCalibration) -> dict[str, Scatter]:
+def thread(
+    features: Features, segments: Segments | None, calibration: VoiceCalibration, faces: FaceCalibration
+) -> dict[str, Scatter]:
     """Tracks are the faces' threads. The voices' are first-pass speakers, revised by the faces if these see cause."""
     video = assemble(features)
     scatters = {"face": Scatter.of(video.embeddings.embedding, video.embedding_track)} if len(video.embeddings) else {}
-    if Segments not in features or not len(segments := features[Segments]):
+    if not segments:
         return scatters
     scatters["voice"] = voices.scatter(segments, calibration)
     if len(video.lips) and len(video.embeddings):
@@ -38,16 +40,17 @@ def thread(features: Features, calibration: VoiceCalibration, faces: FaceCalibra
 
 def label(
     features: Features,
+    segments: Segments | None,
     projections: Mapping[str, Projection],
     calibration: VoiceCalibration,
     faces: FaceCalibration,
     count: int | None,
 ) -> Labelling:
     video = assemble(features)
-    if Segments not in features and len(video.lips):
+    if segments is None and len(video.lips):
         turns, assignment = soundless.label(video, faces, projections.get("face"), count)
         return _with_faces(Labelling(turns), video, assignment, faces)
-    if Segments not in features or not len(segments := features[Segments]):
+    if not segments:
         return with_tracks(Labelling(Turns.empty()), video, _nobody(video))
     heard = voices.Voices.of(segments, calibration, projections.get("voice"))
     labels = heard.cluster(count)

@@ -9,6 +9,7 @@ from hemicycle.core.rows import Array
 from hemicycle.diarization.voice.evidence import Groups, Scorer
 
 _MERGED_AT_ONCE = 0.1  # of the surplus
+_LEAST_HALF = 4  # whole segments; among fewer, the principal axis finds a division in mere noise
 
 
 def reduce_to(count: int, groups: Groups, scorer: Scorer) -> Array:
@@ -46,14 +47,16 @@ def fill_to(count: int, labels: Array, risk: Array) -> Array:
     return labels
 
 
+def principal_sides(segments: Groups) -> Array:
+    """0 or 1 for each segment: its side of their mean, along the axis on which they spread most."""
+    centred = segments.direction - np.outer(segments.weight, segments.direction.sum(0) / segments.weight.sum())
+    return (centred @ np.linalg.svd(centred, full_matrices=False)[2][0] > 0).astype(int)
+
+
 def _halving(members: Array, segments: Groups, scorer: Scorer) -> tuple[float, Array]:
-    """The log odds that the halves of a speaker, across its principal axis, are one voice; and one of those halves."""
+    """The log odds that the halves of a speaker are one voice; and one of those halves."""
     own = segments[members]
-    centred = own.direction - np.outer(own.weight, own.direction.sum(0) / own.weight.sum())
-    side = centred @ np.linalg.svd(centred, full_matrices=False)[2][0] > 0
-    if side.all() or not side.any():
+    side = principal_sides(own)
+    if np.bincount(side, own.weight, 2).min() < _LEAST_HALF:
         return np.inf, members
-    halves = own.merged(side.astype(int))
-    if halves.weight.min() < 4:  # among few segments, the axis finds a division in mere noise
-        return np.inf, members
-    return float(scorer.of_pairs(halves)[0, 1]), members[side]
+    return float(scorer.of_pairs(own.merged(side))[0, 1]), members[side == 1]

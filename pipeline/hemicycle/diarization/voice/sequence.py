@@ -12,6 +12,7 @@ from hemicycle.models.calibration import Evidence
 _CLEAR_SECONDS = 0.5  # a segment that is heard alone for this long, or for half of its time, holds the floor
 _PAUSE_SECONDS = 0.2  # a pause of this length halves the log odds against a change of speaker
 _TOUCHING_SECONDS = 0.05
+_TRAINING_ROUNDS = 2
 _STRAY_SHARE = 0.1  # of a neighbouring voice that noise alone puts into a segment
 
 
@@ -19,7 +20,7 @@ class FloorSequence:
     """Segments either hold the floor, one after another, or are overlapped ones spoken over those, such as heckles.
 
     `floor` and `overlapped` are positions in the segments. `may_join[i]` is false if the segmentation model heard a
-    change of speaker between segments i and i + 1 of the floor.
+    change of speaker between segments i and i + 1 of the floor, and `gaps[i]` is the time between them.
     """
 
     def __init__(self, segments: Segments, model: Evidence) -> None:
@@ -34,13 +35,20 @@ class FloorSequence:
         local = segments.local[self.floor]
         self.may_join = (np.diff(local) == 0) | (np.diff(local // LOCAL_SPEAKERS) != 0)
         gaps = np.abs(segments.start[self.floor[1:]] - segments.end[self.floor[:-1]])
-        self._gaps = gaps
+        self.gaps = gaps
         self._in_breath = self.may_join & (gaps < _TOUCHING_SECONDS)
-        self._costs = np.r_[0, model.change_cost / (1 + gaps / _PAUSE_SECONDS) * self.may_join]
+        self._unbroken = np.r_[0, self.may_join / (1 + gaps / _PAUSE_SECONDS)]  # from the segment before, 0 to 1
 
     def path(self, scores: Array) -> Array:
-        """The speaker of each segment of the floor, from the (segments, speakers) scores of all."""
-        return viterbi(scores[self.floor], self._costs)
+        """The speaker of each segment of the floor, from the (segments, speakers) scores of all.
+
+        How often the floor changes hands, and to whom, is learnt from the session by Viterbi training.
+        """
+        scores = scores[self.floor]
+        path = scores.argmax(1)
+        for _ in range(_TRAINING_ROUNDS):
+            path = viterbi(scores, *self._costs(path, scores.shape[1]))
+        return path
 
     def with_overlapped(self, path: Array, scores: Array, expected: Array) -> Array:
         """Labels for all segments, from the speakers on the path.
@@ -64,13 +72,14 @@ class FloorSequence:
     def in_context(self, scores: Array, labels: Array) -> Array:
         """The scores, plus the log odds that each segment's neighbours on the floor give to their own speakers."""
         scores, floor = scores.copy(), self.floor
-        scores[floor[1:], labels[floor[:-1]]] += self._costs[1:]
-        scores[floor[:-1], labels[floor[1:]]] += self._costs[1:]
+        change, _ = self._costs(labels[floor], scores.shape[1])
+        scores[floor[1:], labels[floor[:-1]]] += change[1:]
+        scores[floor[:-1], labels[floor[1:]]] += change[1:]
         return scores
 
     def at_stake(self) -> Array:
         """The seconds that each segment decides: its own, and the pauses beside it that a turn would bridge."""
-        pauses, seconds = np.pad(self._gaps * (self._gaps < BRIDGE_SECONDS), 1), self._segments.seconds.copy()
+        pauses, seconds = np.pad(self.gaps * (self.gaps < BRIDGE_SECONDS), 1), self._segments.seconds.copy()
         seconds[self.floor] += pauses[:-1] + pauses[1:]
         return seconds
 
@@ -88,6 +97,12 @@ class FloorSequence:
             foreign = (1 - mix.diagonal() / mix.sum(0) - _STRAY_SHARE).clip(0, 0.45) * seconds[pair]
             end[pair[0]] = start[pair[1]] = end[pair[0]] + foreign[1] - foreign[0]
         return start, end
+
+    def _costs(self, path: Array, speakers: int) -> tuple[Array, Array]:
+        """Log odds against a change before each segment, and against each speaker beside the most frequent one."""
+        turns = np.bincount(path[np.diff(path, prepend=-1) != 0], minlength=speakers)
+        rarity = np.log((turns.max() + 0.5) / (turns + 0.5))
+        return self._unbroken * np.log(len(path) / turns.sum()), rarity
 
     def _during(self, one: int) -> Array:
         """The segments, itself included, that share time with this one."""

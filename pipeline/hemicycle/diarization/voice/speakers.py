@@ -11,16 +11,18 @@ import numpy as np
 from hemicycle.audio.segments import Segments
 from hemicycle.core.flsd import Projection
 from hemicycle.core.grouping import renumbered
+from hemicycle.core.labelling import BRIDGE_SECONDS
 from hemicycle.core.rows import Array
 from hemicycle.diarization.voice import space
 from hemicycle.diarization.voice.clustering import agglomerate, stretches
-from hemicycle.diarization.voice.counts import halve_toward, reduce_to
+from hemicycle.diarization.voice.counts import halve_toward, principal_sides, reduce_to
 from hemicycle.diarization.voice.evidence import Groups, Scorer
 from hemicycle.diarization.voice.sequence import FloorSequence
 from hemicycle.models.calibration import VoiceCalibration
 
 _PASSES = 2  # of merging and smoothing
 _CERTAIN = 50.0  # log odds
+_LEAST_EXCHANGES, _EXCHANGE_RATE = 10, 0.25  # of a dialogue: its changes of speaker in all, and per whole segment
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +38,18 @@ class Voices:
     def of(segments: Segments, calibration: VoiceCalibration, projection: Projection | None) -> "Voices":
         return Voices(segments, calibration, *space.place(segments, calibration, projection))
 
+    def __getitem__(self, chosen: Array) -> "Voices":
+        return Voices(self.segments[chosen], self.calibration, self.placed[chosen], self.scorer)
+
     def cluster(self, count: int | None = None) -> Array:
         """Labels from the sound alone, already smoothed; `count` is the number of speakers, if it is known."""
         floor = self.sequence.floor
         labels = stretches(self.placed[floor], self.sequence.may_join, self.scorer)
         for _ in range(_PASSES):
-            labels = agglomerate(self.placed[floor].merged(labels), self.scorer)[labels]
-            labels = renumbered(self.sequence.path(self._floor_scores(labels)))
+            labels = self._resegmented(agglomerate(self.placed[floor].merged(labels), self.scorer)[labels])
+        for speaker in range(labels.max() + 1):
+            members = np.flatnonzero(labels == speaker)
+            labels[members[self[floor[members]]._second_voice()]] = labels.max() + 1
         labels = self.smooth(self._floor_scores(labels))
         return self._toward(count, labels[floor]) if count and count != labels.max() + 1 else labels
 
@@ -65,6 +72,27 @@ class Voices:
     @cached_property
     def sequence(self) -> FloorSequence:
         return FloorSequence(self.segments, self.calibration.evidence)
+
+    def _resegmented(self, labels: Array) -> Array:
+        """Better labels for the segments that hold the floor."""
+        return renumbered(self.sequence.path(self._floor_scores(labels)))
+
+    def _second_voice(self) -> Array:
+        """The positions of one side of a dialogue, if that is what these segments of one cluster are; else none.
+
+        A voice drifts slowly. So halves that keep taking turns must be as alike as neighbours in time to be one.
+        """
+        nobody = np.empty(0, int)
+        if len(self.segments) <= _LEAST_EXCHANGES:
+            return nobody
+        floor = self.sequence.floor
+        sides = renumbered(principal_sides(self.placed[floor]))
+        for _ in range(_PASSES):
+            sides = self._resegmented(sides)
+        exchanges = (self.sequence.gaps[np.diff(sides) != 0] < BRIDGE_SECONDS).sum()
+        if exchanges < max(_LEAST_EXCHANGES, _EXCHANGE_RATE * self.placed.weight.sum()):
+            return nobody
+        return floor[sides == 1] if self.scorer.of_neighbours(self.placed[floor].merged(sides))[0] < 0 else nobody
 
     def _floor_scores(self, labels: Array) -> Array:
         """Scores for the speakers of the segments that hold the floor, each of whom has to pay for existing."""
