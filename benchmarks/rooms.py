@@ -14,26 +14,43 @@ from hemicycle.core.rows import Array
 from hemicycle.media.recording import SAMPLE_RATE
 
 _BLOCK = SAMPLE_RATE // 50
+_QUICK = {"turns": 45, "seconds": (1, 3.5), "gaps": (0.05, 0.4)}
 
 
 def rooms(seed: int) -> Path:
     """A folder of eight recordings with their RTTM files, built on first use."""
-    folder = MADE / f"rooms-{seed}"
-    if not folder.exists():
+    return _built(f"rooms-{seed}", _rooms, np.random.default_rng([seed, 1]))
+
+
+def exchanges(seed: int) -> Path:
+    """The same for 24 recordings of two to four people, all in poor sound, and most of them in quick turns."""
+    return _built(f"exchanges-{seed}", _exchanges, np.random.default_rng([seed, 7]))
+
+
+def _built(name: str, build: Callable[[Path, np.random.Generator], None], rng: np.random.Generator) -> Path:
+    if not (folder := MADE / name).exists():
         (draft := folder.with_suffix(".draft")).mkdir(parents=True, exist_ok=True)
-        rng = np.random.default_rng([seed, 1])
-        for kind in channels.KINDS[:3]:
-            _meeting(draft / kind.__name__, rng, whole=kind(rng))
-        _meeting(draft / "two_faults", rng, whole=_both(channels.tones(rng), channels.hall(rng)))
-        own = [channels.any_channel(rng) for _ in range(7)]
-        _meeting(draft / "own_channels", rng, each=lambda x, seat: channels.at_level(own[seat](x), -4 * seat))
-        line = channels.link(rng)
-        _meeting(draft / "link_at_times", rng, each=lambda x, _: line(x) if rng.random() < 0.35 else x)
-        quick = {"turns": 45, "seconds": (1, 3.5), "gaps": (0.05, 0.4)}
-        _meeting(draft / "quick_in_noise", rng, 2, whole=channels.noise(rng), **quick)
-        _meeting(draft / "quick_on_link", rng, 3, whole=channels.link(rng), **quick)
+        build(draft, rng)
         draft.rename(folder)
     return folder
+
+
+def _rooms(folder: Path, rng: np.random.Generator) -> None:
+    for kind in channels.KINDS[:3]:
+        _meeting(folder / kind.__name__, rng, whole=kind(rng))
+    _meeting(folder / "two_faults", rng, whole=_both(channels.tones(rng), channels.hall(rng)))
+    own = [channels.any_channel(rng) for _ in range(7)]
+    _meeting(folder / "own_channels", rng, each=lambda x, seat: channels.at_level(own[seat](x), -4 * seat))
+    line = channels.link(rng)
+    _meeting(folder / "link_at_times", rng, each=lambda x, _: line(x) if rng.random() < 0.35 else x)
+    _meeting(folder / "quick_in_noise", rng, 2, whole=channels.noise(rng), **_QUICK)
+    _meeting(folder / "quick_on_link", rng, 3, whole=channels.link(rng), **_QUICK)
+
+
+def _exchanges(folder: Path, rng: np.random.Generator) -> None:
+    for number, kind in enumerate([channels.link, channels.noise, channels.any_channel] * 8):
+        pace = _QUICK if number < 15 else {"seconds": (2, 10), "gaps": (0.1, 0.8)}
+        _meeting(folder / f"q{number:02}", rng, int(rng.integers(2, 5)), whole=kind(rng), **pace)
 
 
 def _both(first: Channel, second: Channel) -> Channel:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import BENCH, CAMPPLUS, MADE
-from benchmarks.rooms import rooms
+from benchmarks.rooms import exchanges, rooms
 from hemicycle.audio.extractor import SpeechExtractor, find_segments
 from hemicycle.audio.segments import SEGMENTS_VERSION, DoubtfulSegments, Segments
 from hemicycle.audio.voice_models import VoiceModel, choose_voice_model, voice_model
@@ -26,9 +26,14 @@ from hemicycle.runs.driver.recipe import model_files
 from hemicycle.scoring.references import read_turns
 
 MODELS = {"CAM++": str(CAMPPLUS), "mfcc": "mfcc"}
-FITTED = ("conditions-0", "conditions-1", "rooms-0", "rooms-1", "audio", "filmed", "conversations", "real")
-HELD_OUT = (*(f"conditions-{seed}" for seed in range(5, 10)), "rooms-5", "rooms-6")
+FITTED = (
+    *(f"{kind}-{seed}" for kind in ("conditions", "rooms") for seed in range(3)),
+    *(f"exchanges-{seed}" for seed in range(1, 5)),
+    *("audio", "filmed", "conversations", "real"),
+)
+HELD_OUT = (*(f"conditions-{seed}" for seed in range(10, 15)), "rooms-7", "rooms-8", "exchanges-5", "exchanges-6")
 
+_BUILDERS = {"rooms": rooms, "exchanges": exchanges}
 _CHUNK_SECONDS = 300
 
 
@@ -53,7 +58,7 @@ def model_called(name: str) -> VoiceModel:
 
 @cache
 def labelled_set(name: str, model: str) -> list[Labelled]:
-    """`name` is a folder of the benchmark recordings, `conditions-SEED` or `rooms-SEED`."""
+    """`name` is a folder of the benchmark recordings, or `conditions`, `rooms` or `exchanges` with `-SEED`."""
     references = sorted(_folder(name).glob("*.rttm"))
     return [Labelled(rttm.stem, _segments(name, rttm, model), read_turns(rttm)) for rttm in references]
 
@@ -64,7 +69,7 @@ def _folder(name: str) -> Path:
         draft = MADE / f".{name}"
         subprocess.run([sys.executable, BENCH / "conditions.py", BENCH, draft, "--seed", seed], check=True)
         draft.rename(MADE / name)
-    return rooms(int(seed)) if kind == "rooms" else MADE / name if seed else BENCH / name
+    return _BUILDERS[kind](int(seed)) if kind in _BUILDERS else MADE / name if seed else BENCH / name
 
 
 def _segments(name: str, rttm: Path, model: str) -> Segments:

@@ -19,7 +19,7 @@ def files_of(model):
 
 
 def segments_of(samples, start, model):
-    return find_segments(np.float32(samples), start, model, files_of(model))
+    return find_segments(np.float32(samples), start, model, files_of(model))[0]
 
 
 def embedded(spectra, name):
