@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from hemicycle.audio.segments import Segments
+from hemicycle.audio.segments import DoubtfulSegments, Segments
 from hemicycle.audio.voice_models import MFCC
 from hemicycle.core.grouping import unit
 from hemicycle.diarization import voice as voices
@@ -78,6 +78,30 @@ def test_the_projection_removes_what_varies_within_voices():
     )
     assert adjusted_rand_score(who, plain.cluster()) < 0.9
     assert adjusted_rand_score(who, projected.cluster()) > 0.99
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_short_turns_in_noise_are_not_smoothed_away(seed):
+    who = np.repeat(np.arange(60) % 2, np.random.default_rng(seed).integers(1, 3, 60))
+    segments, start = speaking(who, shared=0.45, noise=2.0, seed=seed), np.arange(len(who), dtype=float)
+    unbroken = replace(segments, start=start, end=start + 1, heard=segments.heard / 2, local=3 * (start // 10))
+    assert adjusted_rand_score(who, clustered(unbroken)) > 0.9
+
+
+@pytest.mark.parametrize(("turn", "found"), [(2, 2), (40, 1)])
+def test_similar_voices_are_two_people_if_they_keep_taking_turns_and_else_one_who_drifts(turn, found):
+    who = np.arange(80) // turn % 2
+    labels = clustered(speaking(who, shared=0.66))
+    assert adjusted_rand_score(who % found, labels) == 1
+
+
+@pytest.mark.parametrize(("who", "kept"), [([0] * 8, 8), ([2] * 8, 0), ([1] * 8, 0), ([1] * 4, 4)])
+def test_doubtful_sound_needs_the_voice_of_a_speaker_who_says_at_least_as_much(who, kept):
+    segments = speaking(np.r_[[0] * 8, who, [0] * 4, [1] * 4])
+    doubtful = np.isin(np.arange(len(segments)), 8 + np.arange(len(who)))
+    speech = voices.with_confirmed(segments[~doubtful], DoubtfulSegments(**segments[doubtful].columns()), CAMPPLUS)
+    assert len(speech) == 16 + kept
+    assert (np.diff(speech.start) > 0).all()
 
 
 def test_a_given_count_parts_two_voices_that_would_be_merged():

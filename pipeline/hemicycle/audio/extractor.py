@@ -53,7 +53,7 @@ def find_segments(
     firsts = [first for first in range(0, len(samples), WINDOW_SAMPLES) if samples[first:][:WINDOW_SAMPLES].any()]
     windows = [_window(samples, first) for first in firsts]
     classes = classify_frames(windows, models[hub.SPEECH.sha256])
-    rows, spectra, voiced = [], [], []
+    rows, spectra, voiced = [], [], list[int]()
     for first, window, log_probabilities in zip(firsts, windows, classes, strict=True):
         number = round(start / GRID_SECONDS) + first // WINDOW_SAMPLES
         spectrum = voice.features(np.pad(window, _MARGIN_SAMPLES, "reflect"))

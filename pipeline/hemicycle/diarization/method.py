@@ -80,6 +80,8 @@ class FusedMethod(Method):
 
     def _speech(self, features: Features) -> Segments | None:
         """None without sound."""
-        if DoubtfulSegments in features:
-            return voices.with_confirmed(features[Segments], features[DoubtfulSegments], self.voice_calibration)
-        return features[Segments] if Segments in features else None
+        if Segments not in features:
+            return None
+        if DoubtfulSegments not in features:
+            return features[Segments]
+        return voices.with_confirmed(features[Segments], features[DoubtfulSegments], self.voice_calibration)

@@ -30,9 +30,8 @@ class Evidence:
     slope: float  # log odds per unit of similarity, at a variance of 1
     drift: float  # the variance that no length of speech averages away
     member: float  # the midpoint between a segment and a speaker
-    neighbours: float  # the similarity above which neighbours in time are joined before any others
+    neighbours: float  # the similarity above which neighbours in time are one voice
     new_voice_cost: float  # log odds against there being one more speaker
-    missing_voice: float  # log odds that a given count, if it is higher than the one found, adds for halving a speaker
     echo: float  # log odds against a second voice in an overlapped segment, which may be the talker's echo
     unknown_heckler: float  # log odds against a heckler who says nothing else
     shrinkage: float  # the least share by which the within-thread scatter is moved toward a sphere
@@ -85,7 +84,6 @@ CAMPPLUS = VoiceCalibration(
         member=0.38,
         neighbours=0.75,
         new_voice_cost=3.0,
-        missing_voice=5.0,
         echo=2.0,
         unknown_heckler=2.8,
         shrinkage=0.85,
@@ -122,7 +120,6 @@ CEPSTRA = VoiceCalibration(
         member=0.35,
         neighbours=0.55,
         new_voice_cost=2.5,
-        missing_voice=2.0,
         echo=2.5,
         unknown_heckler=2.5,
         shrinkage=0.85,

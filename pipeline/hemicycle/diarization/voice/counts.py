@@ -24,14 +24,14 @@ def reduce_to(count: int, groups: Groups, scorer: Scorer) -> Array:
 
 
 def halve_toward(count: int, labels: Array, segments: Groups, scorer: Scorer) -> Array:
-    """The segments' labels, with speakers halved up to `count`, but only where the halves may well be two voices."""
+    """The labels, with speakers halved up to `count`, but only where the halves differ more than neighbours."""
     labels = labels.copy()
     halvings: dict[int, tuple[float, Array]] = {}
     for new in range(labels.max() + 1, count):
         for speaker in set(range(new)) - halvings.keys():
             halvings[speaker] = _halving(np.flatnonzero(labels == speaker), segments, scorer)
         odds, leaving = halvings.pop(min(sorted(halvings), key=lambda speaker: halvings[speaker][0]))
-        if odds > scorer.model.missing_voice:
+        if odds > 0:
             break
         labels[leaving] = new
     return labels
@@ -59,4 +59,4 @@ def _halving(members: Array, segments: Groups, scorer: Scorer) -> tuple[float, A
     side = principal_sides(own)
     if np.bincount(side, own.weight, 2).min() < _LEAST_HALF:
         return np.inf, members
-    return float(scorer.of_pairs(own.merged(side))[0, 1]), members[side == 1]
+    return float(scorer.of_neighbours(own.merged(side))[0]), members[side == 1]
