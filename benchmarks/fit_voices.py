@@ -36,6 +36,7 @@ _STEPS = {
     "leniency": 0.03,
     "member": 0.06,
     "neighbours": 0.06,
+    "change_weight": 0.3,
     "new_voice_cost": 1.5,
 }
 _CHANNEL_STEPS = {"channel_allowance": 0.25, "channel_similarity": 0.2}

@@ -21,7 +21,8 @@ _BATCH = 6  # its recurrent layers take half as long again on windows that come 
 
 _LEAST_OVERLAP = 0.35  # the probability from which a step has two speakers; the model underrates overlap
 # Murmur and music now and then pass for speech. A voice shows at least one of two signs that they lack.
-_SURE_SILENCE = 0.018  # the model all but rules out silence, in the surest quarter of the steps
+_MOST_DOUBT = 0.03  # the model all but rules out silence, in the surest quarter of the steps
+_OVERLAP_DOUBT = 0.2  # it hears a crowd as two people, so overlap adds this share of its probability to that of silence
 _LEAST_MODULATION = 1.25  # or the level rises and falls with syllables: a crowd has about 1, and speech 1.3 to 3
 _MOST_SILENCE = 0.2  # the mean probability of silence, above which modulation proves nothing
 _BLOCK_STEPS, _BLOCK_BANDS, _SPEECH_BANDS = 5, 8, 56  # modulation is taken over blocks, below 4 kHz
@@ -47,7 +48,7 @@ def local_speakers(log_probabilities: Array, spectrum: Array) -> tuple[Array, Ar
     audible = rank < count[:, None]
 
     def is_voice(steps: Array) -> bool:
-        if np.quantile(silence[steps], 0.25) < _SURE_SILENCE:
+        if np.quantile((silence + _OVERLAP_DOUBT * overlap)[steps], 0.25) < _MOST_DOUBT:
             return True
         return silence[steps].mean() < _MOST_SILENCE and _modulation(spectrum, steps) > _LEAST_MODULATION
 

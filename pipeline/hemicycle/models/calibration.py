@@ -31,6 +31,7 @@ class Evidence:
     drift: float  # the variance that no length of speech averages away
     member: float  # the midpoint between a segment and a speaker
     neighbours: float  # the similarity above which neighbours in time are one voice
+    change_weight: float  # how much the odds against a change of speaker count beside a segment's scores
     new_voice_cost: float  # log odds against there being one more speaker
     echo: float  # log odds against a second voice in an overlapped segment, which may be the talker's echo
     unknown_heckler: float  # log odds against a heckler who says nothing else
@@ -73,22 +74,23 @@ def _load(path: Path) -> Array:
 CAMPPLUS = VoiceCalibration(
     Evidence(
         noise=0.7,
-        midpoint=0.41,
-        cohort_pull=0.64,
+        midpoint=0.46,
+        cohort_pull=0.58,
         most_cohort=0.73,
-        leniency=0.1,
-        channel_allowance=0.55,
-        channel_similarity=0.8,
+        leniency=0.16,
+        channel_allowance=0.7,
+        channel_similarity=0.6,
         slope=15.0,
         drift=0.5,
         member=0.38,
         neighbours=0.75,
+        change_weight=1.0,
         new_voice_cost=3.0,
         echo=2.0,
         unknown_heckler=2.8,
         shrinkage=0.85,
         least_spread=0.0,
-        temperature=1.4,
+        temperature=1.7,
         error_floor=0.01,
     ),
     centred=False,
@@ -119,6 +121,7 @@ CEPSTRA = VoiceCalibration(
         drift=0.5,
         member=0.35,
         neighbours=0.55,
+        change_weight=2.0,
         new_voice_cost=2.5,
         echo=2.5,
         unknown_heckler=2.5,

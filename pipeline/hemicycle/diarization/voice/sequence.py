@@ -4,6 +4,7 @@ import numpy as np
 
 from hemicycle.audio.segmentation import LOCAL_SPEAKERS
 from hemicycle.audio.segments import Segments
+from hemicycle.audio.voice_models import MODEL_SECONDS
 from hemicycle.core.labelling import BRIDGE_SECONDS
 from hemicycle.core.rows import Array
 from hemicycle.core.viterbi import viterbi
@@ -24,7 +25,7 @@ class FloorSequence:
     """
 
     def __init__(self, segments: Segments, model: Evidence) -> None:
-        self._segments, self._echo = segments, model.echo
+        self._segments, self._model = segments, model
         self._firsts = np.searchsorted(np.maximum.accumulate(segments.end), segments.start, "right")
         self._lasts = np.searchsorted(segments.start, segments.end)
         holds = segments.heard >= np.minimum(segments.seconds / 2, _CLEAR_SECONDS)
@@ -62,9 +63,9 @@ class FloorSequence:
         seconds = self._segments.seconds
         for one in self.overlapped.tolist():
             during = labels[self._during(one)]
-            ruled_out = np.isin(speakers, during) & (scores[one, speakers] < expected[one] - self._echo)
+            ruled_out = np.isin(speakers, during) & (scores[one, speakers] < expected[one] - self._model.echo)
             if seconds[one] < _CLEAR_SECONDS:  # too short to bring in another speaker without evidence for them
-                ruled_out = ~np.isin(speakers, during) & (scores[one, speakers] < self._echo)
+                ruled_out = ~np.isin(speakers, during) & (scores[one, speakers] < self._model.echo)
             choices = speakers if ruled_out.all() else speakers[~ruled_out]
             labels[one] = choices[scores[one, choices].argmax()]
         return labels
@@ -99,10 +100,15 @@ class FloorSequence:
         return start, end
 
     def _costs(self, path: Array, speakers: int) -> tuple[Array, Array]:
-        """Log odds against a change before each segment, and against each speaker beside the most frequent one."""
-        turns = np.bincount(path[np.diff(path, prepend=-1) != 0], minlength=speakers)
-        rarity = np.log((turns.max() + 0.5) / (turns + 0.5))
-        return self._unbroken * np.log(len(path) / turns.sum()), rarity
+        """Log odds against a change before each segment, and against each speaker beside the most frequent one.
+
+        A turn that is shorter than a whole segment counts in part, or scraps of noise would vouch for each other.
+        """
+        begins = np.flatnonzero(np.diff(path, prepend=-1))
+        seconds = np.add.reduceat(self._segments.seconds[self.floor], begins)
+        turns = np.bincount(path[begins], (seconds / MODEL_SECONDS).clip(max=1), speakers)
+        change = self._model.change_weight * np.log(len(path) / turns.sum())
+        return change * self._unbroken, np.log((turns.max() + 0.5) / (turns + 0.5))
 
     def _during(self, one: int) -> Array:
         """The segments, itself included, that share time with this one."""
