@@ -9,8 +9,9 @@ from hemicycle.media.audio import read_sound
 from hemicycle.media.probe import probe
 from hemicycle.media.recording import Chunk
 from hemicycle.runs.stages.extract import Extraction, with_spare_cores
-from hemicycle.text.whisper import windows
+from hemicycle.text.whisper import transcription, windows
 from hemicycle.text.whisper.models import WhisperSource
+from hemicycle.text.words import TimedWord
 from tests.made_up import turns_of
 
 
@@ -51,6 +52,13 @@ def test_words_do_not_depend_on_the_cores(sample, monkeypatch):
 def test_the_last_chunks_get_the_cores_that_would_be_idle(lengths, cores, shares):
     tasks = [Extraction(None, Chunk(None, 0, length), {}) for length in lengths]
     assert [task.cores for task in with_spare_cores(tasks, cores)] == shares
+
+
+@pytest.mark.parametrize(("level", "skipped"), [(0.1, [(3, 6)]), (0.001, [])])
+def test_three_seconds_without_a_word_were_skipped_unless_they_are_a_pause(level, skipped):
+    samples = np.random.default_rng(0).normal(size=8 * 16_000) * np.repeat([0.1] * 3 + [level] * 3 + [0.1] * 2, 16_000)
+    words = [TimedWord(end - 0.5, end, "word", 1.0, "en") for end in (1, 2, 3, 6, 7, 8)]
+    assert transcription._skipped(words, Excerpt(samples, 0)) == skipped
 
 
 def test_a_missing_gpu_is_told_plainly(monkeypatch):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from hemicycle.text.whisper.windows import Window, packed
 from hemicycle.text.words import TimedWord
 
 _MOST_STREAMS = 4
-_SKIPPED_SECONDS = 4  # of speech without a word's end, which Whisper must have passed over
+_SKIPPED_SECONDS = 4.5  # without a word's end, which Whisper must have passed over; loud seconds count double
+_LOUD_WITHIN = 15  # decibels of the window's loudest tenth
 _LESS_SURE_BY = 0.3  # than the first decoding, at most, for one that fills such a stretch to be kept
 _WORD_SECONDS, _LETTER_SECONDS = 0.25, 0.08  # the longest that a word lasts: so much, and so much for each letter
 
@@ -87,11 +88,12 @@ class _Stream:
             return []
         _, window, states, language = encoded
         words = self.recogniser.words(states, window.seconds, language, decoding.tokens)
-        if _skipped(words, window.seconds) and not decoding.is_final:
+        heard = Excerpt(window.samples(self.sound), 0)
+        if _skipped(words, heard) and not decoding.is_final:
             careful = self.recogniser.decode_carefully(Prompted(states, language, []))
             if len(careful.tokens) > len(decoding.tokens) and _is_sure(careful, decoding):
                 words = self.recogniser.words(states, window.seconds, language, careful.tokens)
-        for start, end in _skipped(words, window.seconds):
+        for start, end in _skipped(words, heard):
             outside = [word for word in words if not start < word.end <= end]
             found = self._again(window.part(start, end), language, decoding)
             if len(outside) + len(found) > len(words):
@@ -113,9 +115,14 @@ def _is_sure(again: Decoding, first: Decoding) -> bool:
     return again.is_trusted and again.log_probability > first.log_probability - _LESS_SURE_BY
 
 
-def _skipped(words: Sequence[TimedWord], seconds: float) -> list[Interval]:
-    ends = [0.0, *(word.end for word in words), seconds]
-    return [(before, end) for before, end in pairwise(ends) if words and end - before > _SKIPPED_SECONDS]
+def _skipped(words: Sequence[TimedWord], heard: Excerpt) -> list[Interval]:
+    times, levels = heard.levels()
+    if not (words and len(times)):
+        return []
+    ends = np.array([0.0, *(word.end for word in words), heard.seconds])
+    loud = levels > np.quantile(levels, 0.9) - _LOUD_WITHIN
+    counted = np.diff(ends + np.interp(ends, times, np.cumsum(loud)) * heard.seconds / len(times))
+    return [(float(ends[at]), float(ends[at + 1])) for at in np.flatnonzero(counted > _SKIPPED_SECONDS)]
 
 
 def _placed(words: Iterable[TimedWord], window: Window) -> Iterator[TimedWord]:
