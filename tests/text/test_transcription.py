@@ -11,21 +11,19 @@ from hemicycle.media.recording import Chunk
 from hemicycle.runs.stages.extract import Extraction, with_spare_cores
 from hemicycle.text.whisper import transcription, windows
 from hemicycle.text.whisper.models import WhisperSource
+from hemicycle.text.whisper.recogniser import Recogniser
 from hemicycle.text.words import TimedWord
 from tests.made_up import turns_of
 
 
 @pytest.mark.slow
 def test_each_speech_keeps_its_language_and_only_speech_is_decoded(bench, sample):
-    from hemicycle.text.whisper.recogniser import Recogniser
-    from hemicycle.text.whisper.transcription import transcribe
-
     english = read_sound(probe(str(sample)), 1, 10)
     catalan = read_sound(probe(str(bench / "real/catalonia-2013-06-05.opus")), 54, 64)
     noise = np.random.default_rng(0).normal(0, 0.1, 20 * 16_000).astype(np.float32)
     sound, speech = Excerpt(np.r_[english, noise, catalan], 0), [(0, 9), (29, 39)]
     model = Recogniser(WhisperSource("openai/whisper-tiny").fetch(None), "cpu")
-    words = transcribe(model, sound, speech, turns_of((0, 9, 1, 1), (29, 39, 2, 1)), None)
+    words = transcription.transcribe(model, sound, speech, turns_of((0, 9, 1, 1), (29, 39, 2, 1)), None)
     assert {(word.language, word.end <= 9, word.start >= 29) for word in words} == {
         ("en", True, False),
         ("ca", False, True),
@@ -35,13 +33,12 @@ def test_each_speech_keeps_its_language_and_only_speech_is_decoded(bench, sample
 
 @pytest.mark.slow
 def test_words_do_not_depend_on_the_cores(sample, monkeypatch):
-    from hemicycle.text.whisper.recogniser import Recogniser
-    from hemicycle.text.whisper.transcription import transcribe
-
     monkeypatch.setattr(windows, "WINDOW_SECONDS", 11)  # so that there are two rounds
     sound = Excerpt(read_sound(probe(str(sample)), 0, 36), 0)
     model = Recogniser(WhisperSource("openai/whisper-tiny").fetch(None), "cpu")
-    one, three = (transcribe(model, sound, [(0, 36)], turns_of((0, 36, 1, 1)), "en", cores) for cores in (1, 3))
+    one, three = (
+        transcription.transcribe(model, sound, [(0, 36)], turns_of((0, 36, 1, 1)), "en", cores) for cores in (1, 3)
+    )
     assert one == three and one[0].start < 2 and one[-1].end > 33
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hemicycle.core.excerpt import Excerpt
 from hemicycle.core.intervals import Intervals, as_rows, common, united
 from hemicycle.core.labelling import Turns
 from hemicycle.core.rows import Array, Rows
@@ -20,6 +21,7 @@ class LanguageTracker:
     """Follows the language through consecutive windows."""
 
     recogniser: Recogniser
+    sound: Excerpt
     floor: Turns  # without overlap
     given: str | None  # the language of all speech, if the user named it
     latest: str | None = None
@@ -27,7 +29,8 @@ class LanguageTracker:
     def parts(self, window: Window, states: Array) -> dict[str, Window]:
         """The window's sound by language.
 
-        Each speech is judged by its own run of the window's states, which costs no second pass of the encoder.
+        Each speech is judged by its own run of the window's states, which costs no second pass of the encoder. Those
+        states are coloured by the rest of the window, so speeches that seem to differ are then heard alone.
         """
         if language := self.given if self.recogniser.is_multilingual else "en":
             return {language: window}
@@ -40,6 +43,11 @@ class LanguageTracker:
         for at in np.argsort(-speeches.seconds):  # so that the longest sets the expectation for the rest
             first, after = (round(time * STATES_PER_SECOND) for time in (speeches.start[at], speeches.end[at]))
             languages[at] = self._judge(states[first:after], speeches.seconds[at])
+        if len(set(languages)) > 1:
+            for at in np.flatnonzero(speeches.seconds >= _SURE_SECONDS):
+                alone = window.part(speeches.start[at], speeches.end[at]).samples(self.sound)
+                self.latest = None
+                languages[at] = self._judge(self.recogniser.encode(alone), speeches.seconds[at])
         if len(set(languages)) == 1:
             return {languages[0]: window}
         edges = [0, *((speeches.end[:-1] + speeches.start[1:]) / 2), window.seconds]

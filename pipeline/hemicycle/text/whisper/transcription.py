@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -37,8 +38,9 @@ def transcribe(
         return []
     # Two rounds or more give context, but are not worth a round with a single window.
     count = len(windows) if len(windows) < _MOST_STREAMS else min(math.ceil(len(windows) / 2), _MOST_STREAMS)
+    tracker = partial(LanguageTracker, recogniser, sound, floor, language)
     streams = [
-        _Stream(number, [windows[at] for at in own], recogniser, sound, LanguageTracker(recogniser, floor, language))
+        _Stream(number, [windows[at] for at in own], recogniser, sound, tracker())
         for number, own in enumerate(np.array_split(np.arange(len(windows)), count))
     ]
     threads = min(cores, MOST_THREADS)
