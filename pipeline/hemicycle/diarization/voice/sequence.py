@@ -14,7 +14,6 @@ _CLEAR_SECONDS = 0.5  # a segment that is heard alone for this long, or for half
 _PAUSE_SECONDS = 0.2  # a pause of this length halves the log odds against a change of speaker
 _TOUCHING_SECONDS = 0.05
 _TRAINING_ROUNDS = 2
-_STRAY_SHARE = 0.1  # of a neighbouring voice that noise alone puts into a segment
 
 
 class FloorSequence:
@@ -95,7 +94,7 @@ class FloorSequence:
         for step in np.flatnonzero(self._in_breath & (np.diff(labels[self.floor]) != 0)):
             pair = self.floor[step : step + 2]
             mix = np.linalg.lstsq(speakers[labels[pair]].T, directions[pair].T)[0].clip(1e-3)
-            foreign = (1 - mix.diagonal() / mix.sum(0) - _STRAY_SHARE).clip(0, 0.45) * seconds[pair]
+            foreign = (1 - mix.diagonal() / mix.sum(0)).clip(max=0.45) * seconds[pair]
             end[pair[0]] = start[pair[1]] = end[pair[0]] + foreign[1] - foreign[0]
         return start, end
 

@@ -104,7 +104,8 @@ class Voices:
         speakers = own.merged(labels)
         scores = self.scorer.of_members(self.placed, speakers)
         # A segment is compared with the rest of its speaker, or it and its replays would vouch for each other.
-        scores[members, labels] = self.scorer.of_own(own, speakers[labels].without(own.with_copies(labels)))
+        rests = speakers[labels].without(own.with_copies(labels, self.scorer.reliability(own)))
+        scores[members, labels] = self.scorer.of_own(own, rests)
         return scores
 
     def _toward(self, count: int, labels: Array) -> Array:
