@@ -12,6 +12,7 @@ from hemicycle.errors import BadInput, StorageFault, TransientError
 from hemicycle.media.blocks import CachedReads, Fetch
 
 HEAD_SIZE = 1 << 12
+CHANGED = "it changed while it was being read"
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +53,10 @@ def _on_disk(address: str) -> Iterator[File]:
 
         def read(offset: int, length: int) -> bytes:
             stream.seek(min(offset, status.st_size))
-            return stream.read(length)
+            data = stream.read(length)
+            if len(data) < min(length, status.st_size - offset):
+                raise TransientError(CHANGED)
+            return data
 
         yield File(address, status.st_size, str(status.st_mtime_ns), read(0, HEAD_SIZE), read, read)
 
@@ -87,7 +91,7 @@ def _remote(address: str, final_address: str, size: int, version: str, head: byt
             return head[offset : offset + max(length, 0)]
         data = fetch(offset, length)
         if len(data) != length:
-            raise TransientError("it changed while it was being read")
+            raise TransientError(CHANGED)
         return data
 
     identity = hashlib.sha256(f"{address} {size} {version}".encode() + head).hexdigest()

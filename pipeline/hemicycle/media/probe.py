@@ -39,7 +39,7 @@ def probe(source: str, audio_track: int | str | None = None) -> Recording:
             if hls.is_playlist(file):
                 recording = survey_playlist(file, draft)
             else:
-                recording = survey(file, container, replace(draft, origin=origin_of(container)))
+                recording = survey(file, container, replace(draft, origin=origin_of(container), size=file.size))
             if recording.duration <= 0:
                 raise BadInput("it holds no sound and no picture")
             check_duration(recording.duration)

@@ -54,6 +54,7 @@ class Recording(Struct, frozen=True):
     started_at: str | None = None  # ISO 8601, where the container says
     seeking: Seeking = "time"
     header_size: int = 0  # the bytes before the first cluster or fragment
+    size: int = 0  # of the file when it was probed; 0 for a playlist, and in format 1
 
     @property
     def tracks(self) -> list[Sound | Picture]:

@@ -3,13 +3,15 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from av.container import InputContainer
 
+from hemicycle.errors import TransientError
 from hemicycle.media import hls, mp4
 from hemicycle.media.demuxing import demuxer_of_file, demuxer_of_stream
-from hemicycle.media.files import File, open_file
-from hemicycle.media.recording import Sound
+from hemicycle.media.files import CHANGED, File, open_file
+from hemicycle.media.recording import Recording, Sound
 
 FINGERPRINT_SAMPLES = 16
 
@@ -19,9 +21,27 @@ def stamp(source: str) -> str:
     return _digest(source, lambda file: f"{file.size} {file.version}".encode() if file.version else _samples(file))
 
 
-def fingerprint(source: str) -> str:
-    """A hash of the size and of samples of the content, the same wherever the recording lies."""
-    return _digest(source, _samples)
+def fingerprint(source: str, size: int = 0) -> str:
+    """A hash of the size and of samples of the content, the same wherever the recording lies.
+
+    Given the `size` that a file once had, what has been appended since does not count.
+    """
+
+    def samples(file: File) -> bytes:
+        if file.size < size:
+            raise TransientError(CHANGED)
+        return _samples(replace(file, size=size or file.size))
+
+    return _digest(source, samples)
+
+
+def require_unchanged(recording: Recording, known_stamp: str, known_fingerprint: str) -> None:
+    """Raise a TransientError if the recording was cut short or replaced since it was probed. It may have grown."""
+    is_live = recording.seeking == "segments" and recording.incomplete  # its segments are checked as they are read
+    if is_live or stamp(recording.source) == known_stamp:
+        return
+    if fingerprint(recording.source, recording.size) != known_fingerprint:
+        raise TransientError(CHANGED)
 
 
 @contextmanager

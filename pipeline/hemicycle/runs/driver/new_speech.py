@@ -55,6 +55,7 @@ def _label_in_memory(models: ModelFiles, job: Job) -> Labelling:
     method = replace(job.method, settings=structs.replace(job.settings, speakers=None))
     chunks = (ChunkInput(Chunk(job.recording, *span), models) for span in job.entry.spans())
     features = Features.join(extract_all(method.extractors(), chunk) for chunk in chunks)
+    job.require_unchanged()
     scatters = added([job.store.latest_fit().total, method.tagged(method.thread(features))])
     projections = method.fit(method.usable(scatters)) if job.settings.projection else {}
     found = tidied(method.label(features, projections), job)

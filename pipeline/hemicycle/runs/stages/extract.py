@@ -62,16 +62,23 @@ def with_spare_cores(tasks: Sequence[Extraction], cores: int) -> list[Extraction
 
 
 def extract(models: ModelFiles, task: Extraction) -> None:
-    """A task: store each extractor's features of the chunk, and the outline of its sound."""
+    """A task: store each extractor's features of the chunk, and the outline of its sound.
+
+    The file is checked before it is read and before each write, so that nothing of another file is stored.
+    """
     entry, store = task.job.entry, task.job.store
 
     def stored() -> Features:
         keys = [key for key in entry.keys.features.values() if key not in task.extractors]
         return Features.join(store.read_chunk(entry, key, task.span) for key in keys)
 
+    task.job.require_unchanged()
     source = ChunkInput(task.chunk, models, stored, turns=task.turns, erased=entry.erasure.heard, cores=task.cores)
     if any(one.streams[0] == "sound" and one.name in entry.keys.features for one in task.extractors.values()):
-        OutlineStore(store.root).write(entry.identity, Outline.of(source.samples, task.span))
+        outline = Outline.of(source.samples, task.span)
+        task.job.require_unchanged()
+        OutlineStore(store.root).write(entry.identity, outline)
     for key, extractor in task.extractors.items():
         source.fresh += (tables := extractor.extract(source))
+        task.job.require_unchanged()
         store.write_chunk(entry, key, task.span, Features(*tables))

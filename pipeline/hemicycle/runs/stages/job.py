@@ -12,6 +12,7 @@ from hemicycle.core.settings import Settings
 from hemicycle.interfaces.extractor import Extractor
 from hemicycle.interfaces.method import Method
 from hemicycle.media.recording import Recording, Sound
+from hemicycle.media.source import require_unchanged
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Job:
     @property
     def recording(self) -> Recording:
         return replace(streams_used(self.entry.recording, self.settings), source=self.source)
+
+    def require_unchanged(self) -> None:
+        """For whoever decodes the recording: a file that is no longer the planned one may read as silence."""
+        require_unchanged(self.recording, self.entry.file.stamp, self.entry.file.sampled)
 
 
 def method_of(entry: Entry, recipe: Recipe) -> Method:

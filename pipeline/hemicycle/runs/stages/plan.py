@@ -108,7 +108,8 @@ def plan(
 
 def identify(task: tuple[str, SoundChoice]) -> tuple[str, Recording]:
     source, (track, channel) = task
-    return fingerprint(source), replace(with_channel(probe(source, track), channel), source=redact(source))
+    recording = with_channel(probe(source, track), channel)
+    return fingerprint(source, recording.size), replace(recording, source=redact(source))
 
 
 def _moved(sources: Sequence[str], catalog: Catalog, choices: Choices, engine: Engine) -> dict[str, Entry]:
