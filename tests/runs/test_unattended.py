@@ -8,6 +8,7 @@ import pytest
 
 from hemicycle import open_archive
 from tests.made_up import command
+from tests.media.serving import serving
 
 MFCC = ("--voice-model", "mfcc", "--workers", 1)
 
@@ -63,3 +64,15 @@ def test_a_row_that_is_mended_or_removed_leaves_the_failures(run, excerpt, tmp_p
 def test_the_error_that_ends_a_command_has_its_time(tmp_path):
     line = command("run", tmp_path / "nothing", "--out", tmp_path / "archive", status=2).stderr
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ Error: .*nothing does not exist\n", line)
+
+
+def test_a_mistyped_address_can_be_dropped_from_the_failures(run_here, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (bad := tmp_path / "bad.mp4").touch()
+    with serving(tmp_path) as server:
+        assert len(run_here(f"{server.url}/mistyped.mp4", bad).failures) == 2
+    archive = open_archive(tmp_path / "archive")
+    assert [failure.new for failure in run_here(bad, drop_failures=True).failures] == [False]
+    assert archive.failures["source"].to_pylist() == [str(bad)]
+    command("run", "--out", tmp_path / "archive", "--drop-failures", "--workers", 1)
+    assert not len(archive.failures)

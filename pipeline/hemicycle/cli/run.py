@@ -60,6 +60,7 @@ _SETTINGS = (
 @session_filters
 @click.option("--reextract", is_flag=True, help="Redo the archive by another method or voice model.")
 @click.option("--retry-failed", is_flag=True, help="Try bad files again although they have not changed.")
+@click.option("--drop-failures", is_flag=True, help="Drop listed failures of inputs that this run does not name.")
 @click.option("--same-recording", multiple=True, metavar="ID", help="A held-back session keeps its decisions.")
 @click.option("--new-recording", multiple=True, metavar="ID", help="A held-back session starts afresh.")
 @click.option("--ignore-known-failures", is_flag=True, help="Exit with 0 if an earlier run reported every failure.")

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import inspect as types
 
 _OTHER_TOOLS_NAMES = {"num_speakers": "speakers", "n_speakers": "speakers", "num_workers": "workers"}
-_OPTIONS = ("out", "models", "engine", "address", "workers", "relabel", "reextract", "retry_failed")
+_OPTIONS = ("out", "models", "engine", "address", "workers", "relabel", "reextract", "retry_failed", "drop_failures")
 
 
 def mistake_in(choices: Mapping[str, object], section: type[msgspec.Struct], prefix: str = "") -> str | None:

@@ -25,6 +25,7 @@ class Request:
     relabel: bool = False
     reextract: bool = False
     retry_failed: bool = False
+    drop_failures: bool = False
     same_recording: tuple[str, ...] = ()  # sessions whose changed file is, or is not, the recording that it was
     new_recording: tuple[str, ...] = ()
     sessions: tuple[str, ...] = ()  # these three limit `relabel`

@@ -74,6 +74,8 @@ def _work(
     failures = FailureLog(archive, request.inputs)
     failures.searched(inputs)
     inputs = inputs or to_retry(request, failures.standing)
+    if request.drop_failures:
+        failures.standing.clear()
     planned = plan_run(request, inputs, archive, engine, progress)
     scope = Scope(request, planned, archive)
     context = RunContext(archive, engine, progress, planned, request.models_folder)
