@@ -2,6 +2,7 @@
 
 import ntpath
 import os
+import sys
 from datetime import date
 from pathlib import PureWindowsPath
 from types import SimpleNamespace
@@ -89,6 +90,17 @@ def test_names_that_are_not_utf_8_get_a_message(tmp_path):
         (["name", tmp_path, odd.parent.name, "--person", 1], 2),
     ):
         assert "not UTF-8" in command(*arguments, status=status).output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, file names do not follow the locale")
+@pytest.mark.parametrize(("given", "status"), [("list.csv", 2), (".", 1)])
+def test_accents_under_an_ascii_locale_get_a_message(given, status, fresh_cli, tmp_path):
+    touched(tmp_path / "sessió.wav")
+    (tmp_path / "list.csv").write_text("source\nsessió.wav\n", encoding="utf-8")
+    options = ["--out", tmp_path / "archive", "--voice-model", "mfcc", "--workers", 1, "--dry-run"]
+    done = fresh_cli("run", tmp_path / given, *options, LC_ALL="C", PYTHONUTF8="0")
+    assert done.returncode == status
+    assert "ascii; set PYTHONUTF8=1" in done.stderr
 
 
 def test_a_workbook_is_a_manifest(tmp_path):

@@ -13,7 +13,7 @@ from typing import TypeVar
 from pyarrow import fs
 
 from hemicycle.core import s3
-from hemicycle.core.addresses import readable
+from hemicycle.core.addresses import encoding_fault, readable
 from hemicycle.errors import StorageFault, UsageError
 
 Place = str | os.PathLike[str]
@@ -48,10 +48,12 @@ class Location:
             raise UsageError(f"A {scheme[0]} address cannot be used here; give a path or an s3:// address")
         try:
             path = local_path(text).resolve().as_posix()
+        except UnicodeEncodeError as error:
+            raise UsageError(f"{readable(text)}: {encoding_fault()}") from error
         except (RuntimeError, ValueError) as error:  # a link to itself, or a character that no name can hold
             raise UsageError(f"{text!r} cannot be a file's path: {error}") from error
         if readable(path) != path:
-            raise UsageError(f"{readable(path)}: its name is not UTF-8; rename it")
+            raise UsageError(f"{readable(path)}: {encoding_fault()}")
         return Location(path)
 
     def __truediv__(self, name: str) -> "Location":
@@ -131,6 +133,8 @@ class Location:
                 _replace(Path(self.uri), data)
             else:
                 self.ask(put, "written")
+        except UnicodeEncodeError as error:
+            raise UsageError(f"{self}: {encoding_fault()}") from error
         except StorageFault:
             raise
         except OSError as error:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hemicycle.core.addresses import is_web
+from hemicycle.core.addresses import encoding_fault, is_web
 from hemicycle.errors import BadInput, StorageFault, TransientError
 from hemicycle.media.blocks import CachedReads, Fetch
 
@@ -46,7 +46,10 @@ def open_file(address: str) -> Iterator[File]:
 
 @contextmanager
 def _on_disk(address: str) -> Iterator[File]:
-    status = Path(address).stat()
+    try:
+        status = Path(address).stat()
+    except UnicodeEncodeError as error:
+        raise TransientError(encoding_fault()) from error
     if not stat.S_ISREG(status.st_mode):
         raise BadInput("it is not a regular file")
     with Path(address).open("rb") as stream:

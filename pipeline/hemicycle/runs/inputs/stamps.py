@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from multiprocessing.pool import ThreadPool
 
 from hemicycle.archive.entry import Entry
+from hemicycle.core.addresses import encoding_fault
 from hemicycle.errors import BadInput, HemicycleError, StorageFault, TransientError
 from hemicycle.media.source import stamp
 
@@ -19,7 +20,7 @@ def stamps(sources: Sequence[str]) -> list[str | HemicycleError]:
         except StorageFault:
             raise
         except HemicycleError as error:
-            return BadInput("its name is not UTF-8; rename it") if "\N{REPLACEMENT CHARACTER}" in source else error
+            return BadInput(encoding_fault()) if "\N{REPLACEMENT CHARACTER}" in source else error
         except OSError as error:
             return TransientError(error.strerror or str(error))
 
