@@ -74,3 +74,26 @@ def test_an_id_of_another_scheme_does_not_outweigh_a_members_whole_name(register
 def test_a_faulty_register_names_the_line(register, lines, message):
     with pytest.raises(UsageError, match=message):
         register(*lines)
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("El señor EBRO TÍBER", "Olmo Ebro Tíber"),
+        ("Mr Speaker Mosel", "Ulme Mosel"),
+        ("La señora WISŁA", "Érable Wisła"),
+        ("Herr von Inn", "Linde von Inn"),
+        ("Mr Rowan", "Alder Rowan"),
+        ("Sr. Tíber", None),
+        ("Ms Bishop", "Rowan Bishop"),
+        ("The Bishop", None),
+        ("Ms Oder", None),
+        ("Mr Nogal Mosel", None),
+        ("Mr Speaker", None),
+        ("", None),
+    ],
+)
+def test_family_names_alone_fit_only_their_one_bearer(register, label, name):
+    names = ["Olmo Ebro Tíber", "Haya Tíber Duero", "Ulme Mosel", "Érable Wisła", "Linde von Inn", "Alder Rowan"]
+    member = register("name", *names, "Rowan Bishop", "Esche Oder", "Birke Oder").with_family_name(label)
+    assert (member and member.name) == name

@@ -227,6 +227,15 @@ def test_a_file_replaced_between_labels_loses_the_old_words(run_here, excerpt, t
     assert not said(tmp_path / "archive")
 
 
+def test_a_record_may_give_family_names_alone(run_here, recording, transcripts, tmp_path):
+    run_here(recording, transcripts=transcripts)
+    (tmp_path / "members.csv").write_text("id,name\n1,Ulme Mosel\n2,Olmo Ebro Tiber\n")
+    (tmp_path / "record.csv").write_text(f'name,text\nMr Speaker Mosel,"{CHAIR}"\nEl senor EBRO TIBER,"{MEMBER}"\n')
+    command("name", tmp_path / "archive", "--register", tmp_path / "members.csv")
+    command("name", tmp_path / "archive", "--record", tmp_path / "record.csv")
+    assert [name for name, _ in names_at(tmp_path / "archive", 5, 20)] == ["Ulme Mosel", "Olmo Ebro Tiber"]
+
+
 def test_a_record_parts_two_people_who_were_taken_for_one(run_here, recording, transcripts, tmp_path):
     archive = tmp_path / "archive"
     run_here(recording, transcripts=transcripts, settings={"voice_model": "mfcc", "speakers": 1})

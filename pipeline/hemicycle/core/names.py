@@ -136,6 +136,21 @@ class NameIndex(Generic[T]):
         values = [self._values[number] for number in sorted(found)]
         return [value for place, value in enumerate(values) if value not in values[:place]]
 
+    def with_family_name(self, label: str) -> T | None:
+        """The only value whose name ends in these words, which may follow titles, as in "Mr Speaker Ebro".
+
+        It is None if they are also among another's family names. "The Bishop" is an office, so it fits nobody.
+        """
+        words = _TITLE_OF_TWO_WORDS.sub("", fold(label)).split()
+        while len(words) > 1 and words[0] in _TITLES and words[0] != "the":
+            del words[0]
+        if not words or (words[-1] in _TITLES and words[-1] not in _ALSO_NAMES):
+            return None
+        bearers = [number for number in self._holding.get(words[-1], ()) if set(words) <= set(self._words[number][1:])]
+        values = [self._values[number] for number in bearers]
+        ends_so = any(self._words[number][-len(words) :] == tuple(words) for number in bearers)
+        return values[0] if ends_so and values.count(values[0]) == len(values) else None
+
     def _lengthened(self, words: Words) -> list[int]:
         full = [word for word in words if len(word) > 1 and word not in _PARTICLES]
         initials = [word for word in words if len(word) == 1]

@@ -76,6 +76,10 @@ class Register:
         found = [member for member in self.named(name, day) if not _are_rival_ids(official_id, member.official_id)]
         return found[0] if len(found) == 1 else None
 
+    def with_family_name(self, label: str) -> Member | None:
+        """The only member with these family names, unless the label may be someone's whole name."""
+        return None if self.named(label) else self._by_name.with_family_name(label)
+
     @cached_property
     def parties(self) -> set[str]:
         return {term.party for member in self.members for term in member.terms if term.party}

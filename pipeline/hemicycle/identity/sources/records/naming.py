@@ -18,6 +18,7 @@ from hemicycle.identity.decisions.editor import Editor, Verdict
 from hemicycle.identity.decisions.facts import CHAIR, Identity, tidy_name
 from hemicycle.identity.decisions.turn_editor import TurnEditor
 from hemicycle.identity.edit import editing
+from hemicycle.identity.register.members import Register
 from hemicycle.identity.sources.proposals import Proposal, propose
 from hemicycle.identity.sources.records.files import RecordFiles
 from hemicycle.identity.sources.records.labels import is_office
@@ -91,7 +92,7 @@ def _row(session: str, record: Record, one: TimedSpeech) -> Row:
 def _name_session(
     editor: Editor, offices: OfficeHolders, session: str, found: Sequence[tuple[Record, TimedSpeech]], words: HeardWords
 ) -> SessionReport:
-    speeches = [speech for _, speech in found]
+    speeches = [one._replace(speech=_named_in_full(one.speech, editor.roster.register)) for _, one in found]
     named = named_speakers(speeches, words)
     presiding = {orator(one.speech) for one in speeches if one.speech.is_chair}
     report = SessionReport(session, sorted({record.name for record, _ in found}), len(speeches), [])
@@ -116,6 +117,12 @@ def _name_session(
             _describe(editor, session, person, speech, presiding)
     report.unnamed = sorted({one.speech.name for one in speeches if orator(one.speech) not in people} - {""})
     return report
+
+
+def _named_in_full(speech: RecordedSpeech, register: Register) -> RecordedSpeech:
+    """Records, unlike the other sources of names, often give family names alone."""
+    member = None if speech.official_id else register.with_family_name(speech.name)
+    return speech._replace(name=member.name) if member else speech
 
 
 def _identity(speech: RecordedSpeech) -> Identity:
