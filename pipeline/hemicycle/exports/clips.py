@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 from hemicycle.archive.labels import TURN_COLUMNS
 from hemicycle.archive.reader import Archive, in_sessions
 from hemicycle.archive.sound import cut, entry_of, is_erased
+from hemicycle.core.file_names import file_name
 from hemicycle.core.rows import Array, Rows
 from hemicycle.core.storage import Location
 from hemicycle.errors import UsageError
-from hemicycle.exports.files import clip_name, delete_other_clips, file_name, write_each
+from hemicycle.exports.files import clip_name, delete_other_clips, write_each
 from hemicycle.exports.labelled import LabelledSession
 from hemicycle.exports.tabular import csv_bytes, from_csv_bytes
 from hemicycle.media.encoding import encoded

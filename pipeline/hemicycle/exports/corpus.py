@@ -12,13 +12,14 @@ from hemicycle.archive.reader import Archive
 from hemicycle.archive.sound import cut, entry_of
 from hemicycle.archive.words import spans_in, turns_in
 from hemicycle.core.excerpt import Excerpt
+from hemicycle.core.file_names import file_name, short_digest
 from hemicycle.core.progress import log
 from hemicycle.core.rows import Array
 from hemicycle.core.storage import Location
 from hemicycle.core.terms import joined
 from hemicycle.core.wording import clock, counted
 from hemicycle.errors import UsageError
-from hemicycle.exports.files import clip_name, delete_other_clips, file_name, short_digest, write_each
+from hemicycle.exports.files import clip_name, delete_other_clips, write_each
 from hemicycle.exports.labelled import LabelledSession
 from hemicycle.exports.manifests import CORPORA, Clip, json_lines
 from hemicycle.exports.utterances import ClipLimits, cut_at_pauses, solos

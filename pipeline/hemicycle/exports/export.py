@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from hemicycle.archive.by_session import person_names, sessions_by_part
 from hemicycle.archive.labels import person_labels
 from hemicycle.archive.reader import Archive
+from hemicycle.core.file_names import file_name
 from hemicycle.core.progress import Progress, log
 from hemicycle.core.storage import Location
 from hemicycle.core.wording import counted, some
 from hemicycle.errors import UsageError
-from hemicycle.exports.files import file_name
 from hemicycle.exports.formats import FORMATS
 from hemicycle.exports.labelled import LabelledSession
 from hemicycle.exports.manifests import CORPORA

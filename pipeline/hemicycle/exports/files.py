@@ -1,6 +1,5 @@
 """What the exports that write many files share."""
 
-import hashlib
 import re
 from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
@@ -11,19 +10,7 @@ from hemicycle.exports.labelled import LabelledSession
 
 Written = TypeVar("Written")
 
-_LONGEST_BYTES = 240  # file systems allow 255, with the extension
 _CLIP_NAME = re.compile(r"\d{9}-\d{9}-\d+\.flac")
-
-
-def short_digest(session: str) -> str:
-    return hashlib.sha256(session.encode()).hexdigest()[:12]
-
-
-def file_name(session: str) -> str:
-    """The id, or where that is too long for a file's name, its beginning and a digest of it."""
-    if len(session.encode()) <= _LONGEST_BYTES:
-        return session
-    return f"{session.encode()[:200].decode(errors='ignore')}-{short_digest(session)}"
 
 
 def clip_name(start: float, end: float, speaker: int) -> str:

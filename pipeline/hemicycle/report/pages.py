@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import jinja2
 
+from hemicycle.core.file_names import file_name
 from hemicycle.core.wording import counted
 
 _TEMPLATES = jinja2.Environment(
@@ -29,4 +30,4 @@ def render(template: str, facts: Mapping[str, object]) -> bytes:
 def session_link(session: str, speaker: int | None = None, at: float | None = None) -> str:
     """The address of a session's page from the report's top folder, opening at a speaker or at a time in seconds."""
     fragment = f"#t={round(at, 2)}" if at is not None else "" if speaker is None else f"#speaker={speaker}"
-    return f"sessions/{quote(session, safe='')}.html{fragment}"
+    return f"sessions/{quote(file_name(session), safe='')}.html{fragment}"

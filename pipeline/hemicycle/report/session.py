@@ -10,6 +10,7 @@ import numpy as np
 
 from hemicycle.archive.by_session import Row, StoredSession
 from hemicycle.core.addresses import is_web
+from hemicycle.core.file_names import file_name
 from hemicycle.report.people import People, Sample
 
 TABLES_SHOWN = ("shots", "tracks", "metrics", "private/thumbnails", "private/points")
@@ -25,7 +26,7 @@ def session_facts(session: StoredSession, data: Row, has_words: bool) -> dict[st
         "session": session.facts,
         "media": _playable_address(source),
         "shell_source": shlex.quote(source),
-        "transcript": f"../transcripts/{quote(session.id, safe='')}.js" if has_words else None,
+        "transcript": f"../transcripts/{quote(file_name(session.id), safe='')}.js" if has_words else None,
         "voice_problem": None,
         "data": data | {"shots": _shots(session), "points": _points(session)},
     }

@@ -11,6 +11,7 @@ from loky import cpu_count
 
 from hemicycle.archive.by_session import StoredSession, sessions_by_part
 from hemicycle.archive.reader import Archive, in_sessions
+from hemicycle.core.file_names import file_name
 from hemicycle.core.progress import Progress
 from hemicycle.core.storage import Location
 from hemicycle.core.wording import counted
@@ -81,9 +82,9 @@ class _Site:
         self.written.add(voices.file)
         data = session_data(session, self.people, _samples(session, voices))
         if words := session.table("words"):
-            self.write_file(f"transcripts/{session.id}.js", transcript_script(words))
+            self.write_file(f"transcripts/{file_name(session.id)}.js", transcript_script(words))
         facts = session_facts(session, data, has_words=bool(words)) | {"voice_problem": voices.problem}
-        self.write_page(f"sessions/{session.id}.html", "session.html", facts)
+        self.write_page(f"sessions/{file_name(session.id)}.html", "session.html", facts)
         return list(data["speakers"])
 
     def leftovers(self) -> Iterator[Location]:

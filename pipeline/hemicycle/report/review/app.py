@@ -75,15 +75,17 @@ def _page_routes(snapshots: Snapshots) -> Blueprint:
         overview = Overview(snapshot.archive, {row["session"] for row in speakers}, snapshot.people)
         return page(snapshot, "person.html", overview.person_facts(number, _sample(snapshot, speakers)))
 
-    @routes.get("/sessions/<session>.html")
-    def session_page(session: str) -> bytes:
+    @routes.get("/sessions/<name>.html")
+    def session_page(name: str) -> bytes:
         snapshot = snapshots.current()
+        session = snapshot.session_named(name)
         stored, data = snapshot.session(session), snapshot.session_data(session)
         return page(snapshot, "session.html", session_facts(stored, data, len(snapshot.words(session)) > 0))
 
-    @routes.get("/transcripts/<session>.js")
-    def transcript(session: str) -> Response:
-        return Response(transcript_script(snapshots.current().words(session)), mimetype="text/javascript")
+    @routes.get("/transcripts/<name>.js")
+    def transcript(name: str) -> Response:
+        snapshot = snapshots.current()
+        return Response(transcript_script(snapshot.words(snapshot.session_named(name))), mimetype="text/javascript")
 
     @routes.get("/<any(queue, history):name>.html")
     def tool(name: str) -> bytes:

@@ -11,6 +11,7 @@ from werkzeug.exceptions import NotFound
 from hemicycle.archive.by_session import Row, StoredSession, sessions_by_part
 from hemicycle.archive.entry import digest
 from hemicycle.archive.reader import Archive
+from hemicycle.core.file_names import file_name
 from hemicycle.core.storage import Location
 from hemicycle.identity.decisions.log import LOG_FILE
 from hemicycle.identity.decisions.roster import Roster
@@ -45,6 +46,10 @@ class Snapshot:
     @cached_property
     def suggestions(self) -> list[Suggestion]:
         return suggestions(self.archive)
+
+    def session_named(self, name: str) -> str:
+        """The id of a session from the name of its page, which may be the id itself."""
+        return next((entry.session for entry in self.archive.catalog if file_name(entry.session) == name), name)
 
     def words(self, session: str) -> pa.Table:
         return self.archive.table("words", [self.session(session).id])
