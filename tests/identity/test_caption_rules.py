@@ -44,6 +44,7 @@ def test_a_caption_names_a_member_only_if_it_begins_with_them(text, expected):
         ("Ebro, Olmo", "Olmo Ebro"),
         ("Dr. Olmo van Ebro | Blue", "Olmo van Ebro"),
         ("Rt Hon Olmo Ebro MP", "Olmo Ebro"),
+        ("OLMO ULME NG MP", "Olmo Ulme Ng"),
         ("OLMO EBRO MEP GRN", "Olmo Ebro"),
         ("Second reading of the bill", None),
         ("LIVE", None),

@@ -15,7 +15,8 @@ _SEPARATORS = re.compile(r"[,;:()\[\]|/\u2013\u2014\u2022]|\s[-\u00b7]\s")
 _LOGO = re.compile(r"^[\W\d]+")  # what an emblem or a number beside the name is read as
 _SMALL_L = re.compile(r"(?<=\b[A-Z])I(?=[a-z])")  # many typefaces draw l and I alike
 _ABBREVIATION = re.compile(r"[A-Z][A-Za-z]?[A-Z]{0,3}")
-_SUFFIX = re.compile(r"[B-DF-HJ-NP-TV-XZ]{2,}|MEP|MLA|Md[BL]|MdEP")  # an office, or a party that cannot be a word
+# An office, or a party that cannot be a word. Ng is a family name.
+_SUFFIX = re.compile(r"(?!NG$)[B-DF-HJ-NP-TV-XZ]{2,}|MEP|MLA|Md[BL]|MdEP")
 _ACCENT_ODDS = 4  # the recogniser drops an accent far more often than it invents one
 
 
