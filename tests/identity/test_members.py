@@ -9,6 +9,7 @@ import pytest
 from hemicycle import open_archive
 from hemicycle.archive.store import FeatureStore
 from hemicycle.archive.writer import table_of, writing
+from hemicycle.audio.segments import DoubtfulSegments
 from hemicycle.core.grouping import unit
 from hemicycle.core.rows import Features
 from hemicycle.identity.sources.on_screen import add_portraits, name_from_screen
@@ -259,3 +260,14 @@ def test_forgetting_finds_the_face_where_it_chats_while_another_speaks(chamber):
     left = store.read_chunk(entry, "key", span)
     assert (left[FaceEmbeddings].face.tolist(), left[Detections].face.tolist()) == ([8], [8, 8])
     assert open_archive(chamber.path).catalog["monday"].erasure.seen == [(39.95, 42.05)]
+
+
+def test_forgetting_takes_the_doubtful_sound_of_the_persons_turns_out_of_the_stored_file(chamber):
+    starts, ones = np.array([2.0, 42]), np.ones(2)
+    doubtful = DoubtfulSegments(starts, starts + 1, np.arange(2), ones, ones, np.ones((2, 8)))
+    with writing(chamber.path) as archive:
+        archive.catalog.put(entry := archive.catalog["monday"].with_keys(features={"speech": "key"}))
+        archive.save_catalog()
+        (store := FeatureStore(archive.root)).write_chunk(entry, "key", span := entry.spans()[0], Features(doubtful))
+    command("forget", chamber.path, "--person", chamber.people("monday")[0])
+    assert store.read_chunk(entry, "key", span)[DoubtfulSegments].start.tolist() == [42]
