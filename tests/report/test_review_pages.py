@@ -47,8 +47,8 @@ def test_turns_are_corrected_exactly_and_undone_by_keyboard_alone(open_page, sit
     press(page, "k", "k", "c", says="Confirmed")
     expect(page.locator("#selected")).to_contain_text("Membr 1, 0:02.00 – 0:10.50, confidence 100 %")  # noqa: RUF001
     assert turns(editable)[2:] == [(20, 22.5, "3"), (29.74, 34.74, "3"), (34.74, 40, AWKWARD)]
+    page.route("**/edits", lambda route: route.abort(), times=1)  # a page that is open takes up a route only later
     page.reload()
-    page.route("**/edits", lambda route: route.abort(), times=1)
     press(page, "u", says="Not saved")
     press(page, *"uuuuuu", says="Took back 5")
     assert turns(editable) == before
