@@ -31,7 +31,7 @@ FITTED = (
     *(f"exchanges-{seed}" for seed in range(1, 5)),
     *("audio", "filmed", "conversations", "real"),
 )
-HELD_OUT = (*(f"conditions-{seed}" for seed in range(10, 15)), "rooms-7", "rooms-8", "exchanges-5", "exchanges-6")
+HELD_OUT = (*(f"conditions-{seed}" for seed in range(15, 20)), "rooms-9", "rooms-10", "exchanges-7", "exchanges-8")
 
 _BUILDERS = {"rooms": rooms, "exchanges": exchanges}
 _CHUNK_SECONDS = 300

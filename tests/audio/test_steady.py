@@ -32,10 +32,10 @@ def window(voices=(0,) * 5, timbres=(0,) * 5):
     return Segments(start, start + 1.8, 0 * start.astype(int), 1.8 * ones, ones, np.empty((len(start), 0))), spectra
 
 
-def test_steady_speech_is_embedded_at_its_ends_and_keeps_its_time():
+def test_two_segments_stand_for_steady_speech_and_keep_its_time():
     found = embedded(*window(), model := Counting(MFCC), {})
     assert len(model.heard) == 2
-    assert [*found.start, *found.end] == pytest.approx([0, 6, 5.8, 9.8])
+    assert [found.start[0], found.start[1] - found.end[0], found.end[1]] == pytest.approx([0, 0.2, 9.8])
     assert found.heard.sum() == pytest.approx(9)
     assert found.heard * found.share == pytest.approx([1.8, 1.8])
 
@@ -43,7 +43,8 @@ def test_steady_speech_is_embedded_at_its_ends_and_keeps_its_time():
 @pytest.mark.parametrize(
     ("made", "changes"),
     [
-        pytest.param({"voices": (0, 0, 0, 1, 1)}, {}, id="the ends differ"),
+        pytest.param({"voices": (0, 0, 0, 1, 1), "timbres": (0, 0, 0, 1, 1)}, {}, id="a change"),
+        pytest.param({"voices": (0, 1, 0, 1, 0), "timbres": (0, 1, 0, 1, 0)}, {}, id="an exchange"),
         pytest.param({"voices": (0, 0, 1, 0, 0), "timbres": (0, 0, 1, 0, 0)}, {}, id="a reply inside"),
         pytest.param({"voices": (0,) * 4, "timbres": (0,) * 4}, {}, id="a brief speech"),
         pytest.param({}, {"local": np.r_[0, 0, 1, 0, 0]}, id="another local speaker"),

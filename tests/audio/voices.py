@@ -4,6 +4,7 @@ import numpy as np
 
 from hemicycle.audio.extractor import SpeechExtractor, find_segments
 from hemicycle.audio.voice_models import choose_voice_model, voice_model
+from hemicycle.diarization.voice import with_confirmed
 from hemicycle.models.files import ModelChoice, ModelRequest
 from hemicycle.runs.driver.recipe import model_files
 
@@ -19,7 +20,7 @@ def files_of(model):
 
 
 def segments_of(samples, start, model):
-    return find_segments(np.float32(samples), start, model, files_of(model))[0]
+    return with_confirmed(*find_segments(np.float32(samples), start, model, files_of(model)), model.calibration)
 
 
 def embedded(spectra, name):
