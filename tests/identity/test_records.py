@@ -49,6 +49,8 @@ def record_of(speeches):
         ("El president de la Generalitat", "El president de la Generalitat", False),
         ("The Speaker (Member One)", "Member One", True),
         ("El conseller de Salut (Member One)", "Member One", False),
+        ("El señor MINISTRO DE SALUD (Ebro Tíber)", "Ebro Tíber", False),
+        ("El señor EBRO TÍBER (Grupo Uno)", "El señor EBRO TÍBER (Grupo Uno)", False),
         ("MEMBER (Presidente).-", "MEMBER", True),
         ("Präsidentin Member One", "Member One", True),
         ("Vizepräsident Olmo von der Ebro", "Olmo von der Ebro", True),

@@ -26,7 +26,7 @@ _TITLES = frozenset(
         "pan pani posel poslanka poslanec poslankyne",
         "representative congressman congresswoman councillor cllr senador senadora senateur senatrice senatore",
         "senatorin staatssekretar staatssekretarin staatsminister staatsministerin bundeskanzler bundeskanzlerin",
-        "vicepresidente vicepresidenta deputato deputata dna excmo excma ilmo ilma",
+        "vicepresidente vicepresidenta deputato deputata secretario secretaria dna excmo excma ilmo ilma",
     )
     for word in line.split()
 )

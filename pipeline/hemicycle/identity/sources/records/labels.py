@@ -22,6 +22,7 @@ _AROUND_CHAIR = frozenset(
     for word in line.split()
 )
 _OFFICE = re.compile(r"(the|el|la|le|il|der|die|l)[ '\u2019]", re.IGNORECASE)
+_AFTER_COURTESY = re.compile(r"(?:el|la) seny?ora? (\w+)")
 _REMARK = re.compile(r"(.*?)\s*\(([^()]*)\)")
 _BRACKETED = re.compile(r"\s*\([^()]*\)")
 
@@ -34,6 +35,8 @@ def is_chair(label: str) -> bool:
 
 def is_office(name: str) -> bool:
     """Whether this names an office and not its holder, such as "El president de la Generalitat"."""
+    if after := _AFTER_COURTESY.match(fold(name)):
+        return is_chair(name) or is_title(after[1])
     article = _OFFICE.match(name)
     is_common_noun = bool(article and (name[article.end() :][:1].islower() or article[1].lower() == "the"))
     return is_chair(name) or is_common_noun
