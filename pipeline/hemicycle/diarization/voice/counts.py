@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from hemicycle.core.grouping import paired
+from hemicycle.core.grouping import paired, renumbered
 from hemicycle.core.rows import Array
 from hemicycle.diarization.voice.evidence import Groups, Scorer
 
@@ -50,13 +50,18 @@ def fill_to(count: int, labels: Array, risk: Array) -> Array:
 def principal_sides(segments: Groups) -> Array:
     """0 or 1 for each segment: its side of their mean, along the axis on which they spread most."""
     centred = segments.direction - np.outer(segments.weight, segments.direction.sum(0) / segments.weight.sum())
-    return (centred @ np.linalg.svd(centred, full_matrices=False)[2][0] > 0).astype(int)
+    return renumbered(centred @ np.linalg.svd(centred, full_matrices=False)[2][0] > 0)
+
+
+def odds_of_halves(segments: Groups, sides: Array, scorer: Scorer) -> float:
+    """The log odds that the two sides are one voice; infinite if either holds too little speech, repeats aside."""
+    halves = segments.merged(sides)
+    if len(halves) < 2 or scorer.reliability(halves).min() < _LEAST_HALF / (_LEAST_HALF + scorer.noise):
+        return np.inf
+    return float(scorer.of_neighbours(halves)[0])
 
 
 def _halving(members: Array, segments: Groups, scorer: Scorer) -> tuple[float, Array]:
     """The log odds that the halves of a speaker are one voice; and one of those halves."""
-    own = segments[members]
-    side = principal_sides(own)
-    if np.bincount(side, own.weight, 2).min() < _LEAST_HALF:
-        return np.inf, members
-    return float(scorer.of_neighbours(own.merged(side))[0]), members[side == 1]
+    sides = principal_sides(segments[members])
+    return odds_of_halves(segments[members], sides, scorer), members[sides == 1]

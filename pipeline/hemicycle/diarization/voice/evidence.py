@@ -16,6 +16,7 @@ from hemicycle.models.calibration import Evidence
 
 _COHORT = 3  # the nearest voices, past the very nearest, that show how alike strangers are here
 _LEAST_COHORT = 0.2  # its usual similarity, which stands in where there are too few voices to tell
+_STEADIEST = 1.2  # a voice may have this much more signal than is usual in its session
 _COPY = 0.55  # segments that have more than this share of their noise in common are one sound played twice
 _FEW = 24  # segments of one speaker, among which such replays are sought
 _TINY = 1e-3
@@ -26,6 +27,7 @@ class Groups:
     """Groups of segments, as weighted sums."""
 
     weight: Array  # (n,) in whole segments
+    signal: Array  # (n,) the length that `direction` would have without noise
     direction: Array  # (n, k) of unit vectors in the projected space
     channel: Array  # (n, c) of the coordinates that tell channels apart; c is 0 if the model has none
 
@@ -38,22 +40,22 @@ class Groups:
     def merged(self, labels: Array) -> "Groups":
         return Groups(*(sums(labels, column) for column in vars(self).values()))
 
-    def with_copies(self, labels: Array, reliability: Array) -> "Groups":
+    def with_copies(self, labels: Array) -> "Groups":
         """Each group plus its replays under the same label. Under a common label they matter little."""
         columns = [column.copy() for column in vars(self).values()]
         sizes = np.bincount(labels)
         for label in np.flatnonzero((sizes > 1) & (sizes <= _FEW)):
             members = np.flatnonzero(labels == label)
             directions = unit(self.direction[members])
-            expected = np.sqrt(np.outer(*[reliability[members]] * 2))  # the cosine within one voice
+            expected = np.outer(*[self.signal[members] / self.weight[members]] * 2)  # the cosine within one voice
             copies = (directions @ directions.T > expected + _COPY * (1 - expected)) | np.eye(len(members), dtype=bool)
             for column in columns:
                 column[members] = copies @ column[members]
         return Groups(*columns)
 
     def without(self, parts: "Groups") -> "Groups":
-        weight = (self.weight - parts.weight).clip(_TINY)
-        return Groups(weight, self.direction - parts.direction, self.channel - parts.channel)
+        weight, signal = np.clip([self.weight - parts.weight, self.signal - parts.signal], _TINY, None)
+        return Groups(weight, signal, self.direction - parts.direction, self.channel - parts.channel)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ class Scorer:
     noise: float
 
     def reliability(self, groups: Groups) -> Array:
-        return groups.weight / (groups.weight + self.noise)
+        """Repeats of one phrase share their noise, so they sum to more than their signal and count as one."""
+        power = np.vecdot(groups.direction, groups.direction).clip(_TINY**2)
+        return np.minimum(groups.weight / (groups.weight + self.noise), _STEADIEST * groups.signal**2 / power)
 
     def voices(self, groups: Groups) -> tuple[Array, Array]:
         """Vectors whose products estimate the cosines between the groups' voices, and their reliabilities."""

@@ -48,7 +48,9 @@ def place(segments: Segments, calibration: VoiceCalibration, projection: Project
         directions = unit(positions.astype(np.float32))
         noise = _noise(segments, directions, calibration.evidence.noise)
         vectors = (column * weight[:, None] for column in (directions, channel[:, :_TELLING_CHANNELS]))
-        return Groups(weight, *vectors), Scorer(calibration.evidence, noise)
+        return Groups(weight, weight * np.sqrt(weight / (weight + noise)), *vectors), Scorer(
+            calibration.evidence, noise
+        )
 
     if calibration.centred:
         return placed_at(_around_the_mean(segments, calibration, projection))

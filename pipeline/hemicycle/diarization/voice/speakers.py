@@ -15,7 +15,7 @@ from hemicycle.core.labelling import BRIDGE_SECONDS
 from hemicycle.core.rows import Array
 from hemicycle.diarization.voice import space
 from hemicycle.diarization.voice.clustering import agglomerate, stretches
-from hemicycle.diarization.voice.counts import halve_toward, principal_sides, reduce_to
+from hemicycle.diarization.voice.counts import halve_toward, odds_of_halves, principal_sides, reduce_to
 from hemicycle.diarization.voice.evidence import Groups, Scorer
 from hemicycle.diarization.voice.sequence import FloorSequence
 from hemicycle.models.calibration import VoiceCalibration
@@ -47,7 +47,7 @@ class Voices:
         labels = stretches(self.placed[floor], self.sequence.may_join, self.scorer)
         for _ in range(_PASSES):
             labels = self._resegmented(agglomerate(self.placed[floor].merged(labels), self.scorer)[labels])
-        for speaker in range(labels.max() + 1):
+        for speaker in np.flatnonzero(np.bincount(labels) > _LEAST_EXCHANGES):
             members = np.flatnonzero(labels == speaker)
             labels[members[self[floor[members]]._second_voice()]] = labels.max() + 1
         labels = self.smooth(self._floor_scores(labels))
@@ -82,17 +82,15 @@ class Voices:
 
         A voice drifts slowly. So halves that keep taking turns must be as alike as neighbours in time to be one.
         """
-        nobody = np.empty(0, int)
-        if len(self.segments) <= _LEAST_EXCHANGES:
-            return nobody
-        floor = self.sequence.floor
-        sides = renumbered(principal_sides(self.placed[floor]))
+        floor, nobody = self.sequence.floor, np.empty(0, int)
+        sides = principal_sides(placed := self.placed[floor])
         for _ in range(_PASSES):
+            if odds_of_halves(placed, sides, self.scorer) > 0:
+                return nobody
             sides = self._resegmented(sides)
         exchanges = (self.sequence.gaps[np.diff(sides) != 0] < BRIDGE_SECONDS).sum()
-        if exchanges < max(_LEAST_EXCHANGES, _EXCHANGE_RATE * self.placed.weight.sum()):
-            return nobody
-        return floor[sides == 1] if self.scorer.of_neighbours(self.placed[floor].merged(sides))[0] < 0 else nobody
+        is_lively = exchanges >= max(_LEAST_EXCHANGES, _EXCHANGE_RATE * placed.weight.sum())
+        return floor[sides == 1] if is_lively and odds_of_halves(placed, sides, self.scorer) < 0 else nobody
 
     def _floor_scores(self, labels: Array) -> Array:
         """Scores for the speakers of the segments that hold the floor, each of whom has to pay for existing."""
@@ -104,8 +102,7 @@ class Voices:
         speakers = own.merged(labels)
         scores = self.scorer.of_members(self.placed, speakers)
         # A segment is compared with the rest of its speaker, or it and its replays would vouch for each other.
-        rests = speakers[labels].without(own.with_copies(labels, self.scorer.reliability(own)))
-        scores[members, labels] = self.scorer.of_own(own, rests)
+        scores[members, labels] = self.scorer.of_own(own, speakers[labels].without(own.with_copies(labels)))
         return scores
 
     def _toward(self, count: int, labels: Array) -> Array:
