@@ -18,15 +18,15 @@ from hemicycle.runs.driver.schedule import Scope, find_inputs, plan_run, to_retr
 from hemicycle.runs.driver.visibility import required_on_workers
 from hemicycle.runs.stages.extract import Extraction, method_extractions
 
-# From `python -m benchmarks costs`, on a processor without bfloat16. These are per second of media.
-_SOUND_CORE_SECONDS = 0.0225
-_PICTURE_CORE_SECONDS = 0.008
-_CORE_SECONDS_PER_PIXEL = 6.2e-10
-_SOUND_BYTES = 490
-_PICTURE_BYTES = 810
+# From `python -m benchmarks costs`, on a processor with bfloat16. These are per second of media.
+_SOUND_CORE_SECONDS = 0.0065
+_PICTURE_CORE_SECONDS = 0.0008
+_CORE_SECONDS_PER_PIXEL = 4.9e-10
+_SOUND_BYTES = 455
+_PICTURE_BYTES = 745
 # Per session and stream, however short: its scatters, and the tasks' overheads.
-_STREAM_CORE_SECONDS, _STREAM_BYTES = 0.1, 600_000
-_START_UP_SECONDS = 3
+_STREAM_CORE_SECONDS, _STREAM_BYTES = 0.05, 600_000
+_START_UP_SECONDS = 2
 
 
 @dataclass(frozen=True)
