@@ -4,8 +4,7 @@ import numpy as np
 
 from hemicycle.audio.segments import DoubtfulSegments, Segments
 from hemicycle.core.grouping import renumbered
-from hemicycle.diarization.voice.clustering import agglomerate, stretches
-from hemicycle.diarization.voice.space import place
+from hemicycle.diarization.voice.speakers import Voices
 from hemicycle.models.calibration import VoiceCalibration
 
 
@@ -16,11 +15,10 @@ def with_confirmed(speech: Segments, doubtful: DoubtfulSegments, calibration: Vo
     """
     if not (len(speech) and len(doubtful)):
         return speech
-    placed, scorer = place(both := Segments.join([speech, doubtful]), calibration, None)
-    known, local = placed[: len(speech)], renumbered(doubtful.local)
-    runs = known.merged(stretches(known, np.ones(len(known) - 1, bool), scorer))
-    speakers, candidates = runs.merged(agglomerate(runs, scorer)), placed[len(speech) :].merged(local)
-    odds = scorer.of_members(candidates, speakers) - np.log(len(speakers))
+    voices = Voices.of(both := Segments.join([speech, doubtful]), calibration, None)
+    known, local = voices[np.arange(len(speech))], renumbered(doubtful.local)
+    speakers, candidates = known.placed.merged(known.cluster()), voices.placed[len(speech) :].merged(local)
+    odds = voices.scorer.of_members(candidates, speakers) - np.log(len(speakers))
     speaker, matches = odds.argmax(1), odds.max(1) > 0
     is_vouched = np.bincount(speaker, candidates.weight * matches, len(speakers)) <= speakers.weight
     kept = both[np.r_[np.ones(len(speech), bool), (matches & is_vouched[speaker])[local]]]
