@@ -16,7 +16,7 @@ def with_confirmed(speech: Segments, doubtful: DoubtfulSegments, calibration: Vo
     if not (len(speech) and len(doubtful)):
         return speech
     voices = Voices.of(both := Segments.join([speech, doubtful]), calibration, None)
-    known, local = voices[np.arange(len(speech))], renumbered(doubtful.local)
+    known, local = voices[: len(speech)], renumbered(doubtful.local)
     speakers, candidates = known.placed.merged(known.cluster()), voices.placed[len(speech) :].merged(local)
     odds = voices.scorer.of_members(candidates, speakers) - np.log(len(speakers))
     speaker, matches = odds.argmax(1), odds.max(1) > 0

@@ -63,5 +63,6 @@ def odds_of_halves(segments: Groups, sides: Array, scorer: Scorer) -> float:
 
 def _halving(members: Array, segments: Groups, scorer: Scorer) -> tuple[float, Array]:
     """The log odds that the halves of a speaker are one voice; and one of those halves."""
-    sides = principal_sides(segments[members])
-    return odds_of_halves(segments[members], sides, scorer), members[sides == 1]
+    own = segments[members]
+    sides = principal_sides(own)
+    return odds_of_halves(own, sides, scorer), members[sides == 1]

@@ -34,10 +34,9 @@ class FloorSequence:
         self.overlapped, self.floor = np.flatnonzero(~holds), np.flatnonzero(holds)
         local = segments.local[self.floor]
         self.may_join = (np.diff(local) == 0) | (np.diff(local // LOCAL_SPEAKERS) != 0)
-        gaps = np.abs(segments.start[self.floor[1:]] - segments.end[self.floor[:-1]])
-        self.gaps = gaps
-        self._in_breath = self.may_join & (gaps < _TOUCHING_SECONDS)
-        self._unbroken = np.r_[0, self.may_join / (1 + gaps / _PAUSE_SECONDS)]  # from the segment before, 0 to 1
+        self.gaps = np.abs(segments.start[self.floor[1:]] - segments.end[self.floor[:-1]])
+        self._in_breath = self.may_join & (self.gaps < _TOUCHING_SECONDS)
+        self._unbroken = np.r_[0, self.may_join / (1 + self.gaps / _PAUSE_SECONDS)]  # from the one before, 0 to 1
 
     def path(self, scores: Array) -> Array:
         """The speaker of each segment of the floor, from the (segments, speakers) scores of all.

@@ -38,7 +38,7 @@ class Voices:
     def of(segments: Segments, calibration: VoiceCalibration, projection: Projection | None) -> "Voices":
         return Voices(segments, calibration, *space.place(segments, calibration, projection))
 
-    def __getitem__(self, chosen: Array) -> "Voices":
+    def __getitem__(self, chosen: Array | slice) -> "Voices":
         return Voices(self.segments[chosen], self.calibration, self.placed[chosen], self.scorer)
 
     def cluster(self, count: int | None = None) -> Array:
